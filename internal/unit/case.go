@@ -39,7 +39,9 @@ type Arg struct {
 // the call under test, and then make the calls that show what it did.
 type Case struct {
 	World []Pin `json:"world,omitempty"`
-	Call  *Call `json:"call"`
+	// Before are functions that are called first, for the module state that they leave.
+	Before []*Call `json:"before,omitempty"`
+	Call   *Call   `json:"call"`
 	// After is called on Call's receiver or, when it has none, on its result.
 	After []*Call `json:"after,omitempty"`
 }
@@ -114,7 +116,7 @@ func (c *Call) Clone() *Call {
 
 // Clone copies c deeply.
 func (c *Case) Clone() *Case {
-	clone := &Case{World: slices.Clone(c.World), Call: c.Call.Clone(), After: cloneAll(c.After)}
+	clone := &Case{World: slices.Clone(c.World), Before: cloneAll(c.Before), Call: c.Call.Clone(), After: cloneAll(c.After)}
 	for i := range clone.World {
 		clone.World[i].Value = clone.World[i].Value.Clone()
 	}
