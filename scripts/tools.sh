@@ -1,0 +1,120 @@
+# shellcheck shell=bash
+# Installs the pinned tools into .tools/. Sourced by scripts/test, which sets $root.
+# Stdout is left alone, because `scripts/test --env` is read by eval.
+
+tools=$root/.tools
+golangci_version=2.15.0
+biome_version=2.6.11
+other_pythons=(3.9 3.13)
+mcp_client=$root/internal/mcpserver/testdata/client
+
+say() { printf '==> %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null 2>&1; }
+die() {
+	printf 'scripts/test: %s\n' "$*" >&2
+	exit 2
+}
+
+# once DIR PINS COMMAND... runs COMMAND to fill DIR, unless it was filled for the same PINS.
+# The stamp is written last, so an interrupted installation starts again. It includes the
+# folder's own path, because a virtual environment does not survive a move.
+once() {
+	local dir=$1 stamp
+	stamp=$(printf '%s\n' "$1" "$2" | cksum)
+	shift 2
+	if [[ -f $dir/.stamp && $(<"$dir/.stamp") == "$stamp" ]]; then
+		return
+	fi
+	say "installing ${dir#"$root"/}"
+	rm -rf "$dir"
+	"$@" >&2
+	printf '%s\n' "$stamp" >"$dir/.stamp"
+}
+
+# is_python EXE LOW HIGH: does EXE run, with a minor version in that range, and make venvs?
+# It is run because a pyenv shim exists on PATH even for a version that it refuses to start.
+is_python() {
+	"$1" -c "import ensurepip, sys; sys.exit(not (3, $2) <= sys.version_info[:2] <= (3, $3))" >/dev/null 2>&1
+}
+
+# find_python VERSION sets $python, and fetches that version if the machine lacks it.
+find_python() {
+	local version=$1 minor=${1#3.} manager
+	for python in "python$version" python3 \
+		"${PYENV_ROOT:-$HOME/.pyenv}/versions/$version".*/bin/python \
+		"$tools/base/$version/bin/python" "$tools/base/uv/cpython-$version".*/bin/python3; do
+		if is_python "$python" "$minor" "$minor"; then return; fi
+	done
+	if have uv && UV_PYTHON_BIN_DIR=$tools/base/uv-bin uv python install --install-dir "$tools/base/uv" "$version"; then
+		for python in "$tools/base/uv/cpython-$version".*/bin/python3; do
+			if is_python "$python" "$minor" "$minor"; then return; fi
+		done
+	fi
+	python=$tools/base/$version/bin/python
+	for manager in micromamba conda; do
+		if have "$manager" && from_conda_forge "$manager" "$tools/base/$version" "python=$version"; then return; fi
+	done
+	die "the tests need Python $version, and it is neither on PATH nor among pyenv's versions.
+Install it with its venv module, or install uv, micromamba or conda, which can fetch it."
+}
+
+from_conda_forge() {
+	rm -rf "$2"
+	"$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge "$3"
+}
+
+# make_venv DIR VERSION REQUIREMENTS. The version "any" takes the machine's own python3 where
+# the pins allow, so that a third version is tested at no cost.
+make_venv() {
+	local python=python3
+	if [[ $2 != any ]]; then
+		find_python "$2"
+	elif ! is_python python3 10 13; then
+		find_python 3.13
+	fi
+	"$python" -m venv "$1"
+	"$1/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$3"
+}
+
+install_test_tools() {
+	local version requirements=$root/scripts/requirements.txt
+	have go || die "Go is not on PATH"
+	have npm || die "Node and npm are not on PATH"
+	once "$tools/venv" "$(<"$requirements")" make_venv "$tools/venv" any "$requirements"
+	requirements=$root/scripts/requirements-pythons.txt
+	for version in "${other_pythons[@]}"; do
+		once "$tools/python$version" "$(<"$requirements")" \
+			make_venv "$tools/python$version" "$version" "$requirements"
+	done
+	once "$mcp_client/node_modules" "$(<"$mcp_client/package-lock.json")" \
+		npm ci --prefix "$mcp_client" --ignore-scripts --no-audit --no-fund --loglevel error
+}
+
+# A ready build saves minutes of compiling, but only the pinned version will do.
+make_golangci() {
+	if have micromamba && from_conda_forge micromamba "$1" "golangci-lint=$golangci_version" >/dev/null 2>&1; then
+		return
+	fi
+	rm -rf "$1"
+	say "compiling golangci-lint $golangci_version, which takes a few minutes"
+	GOBIN=$1/bin nice go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+}
+
+install_golangci() {
+	once "$tools/golangci" "$golangci_version" make_golangci "$tools/golangci"
+}
+
+install_biome() {
+	once "$tools/biome" "$biome_version" npm install --prefix "$tools/biome" \
+		--ignore-scripts --no-audit --no-fund --loglevel error "@biomejs/biome@$biome_version"
+}
+
+print_env() {
+	local version pythons=
+	for version in "${other_pythons[@]}"; do
+		pythons+=${pythons:+:}$tools/python$version/bin/python
+	done
+	# shellcheck disable=SC2016 # $PATH is for the shell that reads the line.
+	printf 'export PATH=%q:"$PATH"\n' "$tools/venv/bin"
+	printf 'export TESTWRIGHT_TEST_PYTHONS=%q\n' "$pythons"
+}
