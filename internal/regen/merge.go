@@ -1,9 +1,6 @@
 package regen
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // piece is a statement, or one line of it, with the blank lines before it.
 type piece struct {
@@ -105,37 +102,26 @@ func mergePieces(base, ours, theirs []piece) ([]piece, bool) {
 // changedPercent is the number of lines changed, added or removed, per hundred lines of base. Counting
 // by line overstates a reformatted file and counting by statement a long table, so the lower count holds.
 func changedPercent(lang language, base, ours []string) int {
-	percent := func(a, b []string) int {
-		changed := 0
-		for _, h := range diff(a, b) {
-			changed += max(h.end-h.start, h.newEnd-h.newStart)
-		}
-		return min(100, 100*changed/max(1, len(a)))
+	filled := func(lines []string) []string { return slices.DeleteFunc(slices.Clone(lines), blank) }
+	lines := 0
+	for _, h := range diff(filled(base), filled(ours)) {
+		lines += max(h.end-h.start, h.newEnd-h.newStart)
 	}
-	statementKeys := func(lines []string) (keys []string) {
-		for _, s := range statements(lang, lines) {
-			for range s.end - s.first {
-				keys = append(keys, s.key)
-			}
+
+	// Keys without scopes, so that renaming a test changes one line.
+	keys := func(all []statement) (keys []string) {
+		for _, s := range all {
+			keys = append(keys, s.key)
 		}
 		return keys
 	}
-	// Where a statement is the same, base's wrapping stands for both.
-	a := statementKeys(base)
-	height := map[string]int{}
-	for _, s := range statements(lang, base) {
-		height[s.key] = s.end - s.first
-	}
-	var b []string
-	for _, s := range statements(lang, ours) {
-		n, known := height[s.key]
-		if !known {
-			n = s.end - s.first
+	a, b := statements(lang, base), statements(lang, ours)
+	whole := 0
+	for _, h := range diff(keys(a), keys(b)) {
+		added := b[min(h.newEnd, h.newStart+h.end-h.start):h.newEnd]
+		for _, s := range slices.Concat(a[h.start:h.end], added) {
+			whole += s.end - s.first
 		}
-		b = append(b, slices.Repeat([]string{s.key}, n)...)
 	}
-	filled := func(lines []string) []string {
-		return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.TrimSpace(line) == "" })
-	}
-	return min(percent(a, b), percent(filled(base), filled(ours)))
+	return min(100, 100*min(lines, whole)/max(1, len(filled(base))))
 }

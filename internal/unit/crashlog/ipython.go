@@ -10,6 +10,8 @@ var (
 	// IPython 8 writes "File shop.py:3, in f(a)" and "Cell In[1], line 3, in f(a)"; 7 wrote "shop.py in f(a)".
 	ipythonFrame = regexp.MustCompile(`^(?:File (.+?):\d+|(Cell In ?\[\d+\]), line \d+|Input (In \[\d+\])|(<[^>]+>|\S.*\.py))` +
 		`(?:,? in ([^\s(]+|<cell line: \d+>)(?:\((.*)\))?)?$`)
+	// The verbose mode of IPython 9 prints the next line of source straight after the last variable.
+	ipythonRunOn = regexp.MustCompile(` {3,}\d+(?: .*)?$`)
 	ipythonArrow = regexp.MustCompile(`^-*> *(\d+)(?: (.*))?$`)
 )
 
@@ -67,7 +69,7 @@ func (r *ipythonReader) readBody(text string, logLine int) {
 	if m := ipythonArrow.FindStringSubmatch(text); m != nil {
 		frame.Line, frame.Source = number(m[1]), strings.TrimSpace(m[2])
 	} else if m := localLine.FindStringSubmatch(strings.TrimPrefix(text, "        ")); m != nil && isSpace(text[0]) {
-		frame.setLocal(m[1], m[2])
+		frame.setLocal(m[1], ipythonRunOn.ReplaceAllString(m[2], ""))
 	} else if m := exceptionLine.FindStringSubmatch(text); m != nil && lastPart(m[1]) == lastPart(r.class) {
 		r.crash.Type, r.crash.Message, r.crash.LogLine = m[1], m[2], logLine
 		if !mayContinue(&r.crash) {

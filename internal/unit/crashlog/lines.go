@@ -113,7 +113,8 @@ func embedded(text string) []string {
 		return []string{strings.ReplaceAll(text, "\r", "\n")}
 	case strings.Contains(text, "#012") && mentionsTrace(text):
 		return []string{strings.ReplaceAll(text, "#012", "\n")}
-	case strings.Contains(text, `\n  File `) || strings.Contains(text, `\nE   `) || strings.Contains(text, `\n  |   File `):
+	case strings.Contains(text, `\n  File `) || strings.Contains(text, `\nE   `) || strings.Contains(text, `\n  |   File `),
+		mentionsTrace(text) && (strings.Contains(text, `\n\x1b[`) || strings.Contains(text, `\n\u001b[`)):
 		return []string{unescape(text)}
 	}
 	return nil
