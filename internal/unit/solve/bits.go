@@ -36,18 +36,75 @@ func (f *formula) vector(n *node) []*node {
 
 // lowBits is exact for any n.
 func (f *formula) lowBits(n *node, w int) []*node {
-	v, known := make([]*node, w), f.vectors[n]
+	v := make([]*node, w)
 	for i := range v {
-		switch {
-		case n.isConst():
-			v[i] = f.bool(n.val.bit(i))
-		case known != nil:
-			v[i] = bitAt(known, i)
-		default:
-			v[i] = f.make(kindBool, shape{op: opBit, aux: i, a: n})
-		}
+		v[i] = f.bit(n, i)
 	}
 	return v
+}
+
+// bit looks through shifts and masks, so that each integer is taken apart only once.
+func (f *formula) bit(n *node, i int) *node {
+	if n.isConst() {
+		return f.bool(n.val.bit(i))
+	}
+	if v := f.vectors[n]; v != nil {
+		return bitAt(v, i)
+	}
+	if m, ok := f.masked[n]; ok {
+		return f.combine(m.name, f.bit(m.operand, i), f.bit(m.mask, i))
+	}
+	if w, ok := width(n); ok && i >= w {
+		return f.negative(n)
+	}
+	if (n.op == opDiv || n.op == opMod || n.op == opMul) && n.b.isConst() && n.b.val.sign() > 0 {
+		switch k := n.b.val.bitLen() - 1; {
+		case n.b.val.cmp(power(2, k)) != 0:
+		case n.op == opDiv:
+			return f.bit(n.a, i+k)
+		case n.op == opMod && i < k:
+			return f.bit(n.a, i)
+		case n.op == opMul && i >= k:
+			return f.bit(n.a, i-k)
+		default:
+			return f.no
+		}
+	}
+	return f.make(kindBool, shape{op: opBit, aux: i, a: n})
+}
+
+// A masking is a bit operation of a constant and an integer of unlimited width.
+type masking struct {
+	name          string
+	operand, mask *node
+}
+
+// mask uses identities that need no limit on the width of the operand.
+func (f *formula) mask(m masking) *node {
+	a, b := m.operand, m.mask
+	var n *node
+	switch m.name {
+	case "bitand": // with a negative mask
+		n = f.sub(a, f.bitwise("bitand", a, f.plus(f.neg(b), -1)))
+	case "bitor":
+		n = f.sub(f.add(a, b), f.bitwise("bitand", a, b))
+	default:
+		n = f.sub(f.add(a, b), f.mul(f.bitwise("bitand", a, b), f.int(2)))
+	}
+	if !n.isConst() && n.id > a.id {
+		f.masked[n] = m
+	}
+	return n
+}
+
+func (f *formula) combine(name string, p, q *node) *node {
+	switch name {
+	case "bitand":
+		return f.and(p, q)
+	case "bitor":
+		return f.or(p, q)
+	}
+	return f.not(f.eq(p, q))
 }
 
 func (f *formula) assemble(v []*node) *node {
@@ -67,6 +124,17 @@ func (f *formula) assemble(v []*node) *node {
 
 // same is equality of numbers, bit by bit where the bits are at hand.
 func (f *formula) same(a, b *node) *node {
+	if a.isConst() {
+		a, b = b, a
+	}
+	if m, ok := f.masked[a]; ok && b.isConst() && b.kind == kindInt {
+		// The bits follow from the sum, but Z3 would have to search for them.
+		all := f.eq(a, b)
+		for i := range m.mask.val.bitLen() {
+			all = f.and(all, f.eq(f.bit(a, i), f.bit(b, i)))
+		}
+		return all
+	}
 	apart := func(n *node) bool { return f.vectors[n] != nil || n.isConst() && n.kind == kindInt }
 	if !apart(a) || !apart(b) || a.isConst() && b.isConst() {
 		return f.eq(a, b)
@@ -91,29 +159,15 @@ func (f *formula) bitwise(name string, a, b *node) *node {
 		return f.mod(a, f.plus(b, 1))
 	case name == "bitand" && bounded && b.lo >= 0:
 		x = append(f.lowBits(a, w), f.no)
-	case name == "bitand" && plain && !boundedA && b.isConst() && b.val.sign() < 0:
-		return f.sub(a, f.bitwise(name, a, f.plus(f.neg(b), -1)))
-	case name != "bitand" && plain && !boundedA && b.isConst():
-		// These identities need no limit on the width of a.
-		both := f.bitwise("bitand", a, b)
-		if name == "bitxor" {
-			both = f.mul(both, f.int(2))
-		}
-		return f.sub(f.add(a, b), both)
+	case plain && !boundedA && b.isConst():
+		return f.mask(masking{name, a, b})
 	default:
 		x = f.vector(a)
 	}
 	y := f.vector(b)
 	v := make([]*node, max(len(x), len(y)))
 	for i := range v {
-		switch p, q := bitAt(x, i), bitAt(y, i); name {
-		case "bitand":
-			v[i] = f.and(p, q)
-		case "bitor":
-			v[i] = f.or(p, q)
-		default:
-			v[i] = f.not(f.eq(p, q))
-		}
+		v[i] = f.combine(name, bitAt(x, i), bitAt(y, i))
 	}
 	return f.assemble(v)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/testwright/testwright/internal/unit"
@@ -121,6 +122,9 @@ var plainChars = []rune("a0A1b23456789 -_.")
 func (t trial) guessText() bool {
 	h, text := t.f.h, t.env[t.index].text
 	n := len(text)
+	if h.parses && t.guessNumeral() {
+		return true
+	}
 	for _, c := range h.texts[:min(len(h.texts), maxHints)] {
 		if t.text(text, c) || t.text(c, text) || t.text(c) {
 			return true
@@ -142,6 +146,30 @@ func (t trial) guessText() bool {
 		for i := range min(n, maxHintedLength) {
 			if text[i] != r && t.char(i, r) {
 				return true
+			}
+		}
+	}
+	return false
+}
+
+// guessNumeral puts a constant or its neighbour in place of a run of digits.
+func (t trial) guessNumeral() bool {
+	text, numbers := t.env[t.index].text, t.f.h.numbers
+	for start, end := 0, 0; start < len(text) && !t.spent(); start = end + 1 {
+		for end = start; end < len(text) && text[end] >= '0' && text[end] <= '9'; {
+			end++
+		}
+		if end == start {
+			continue
+		}
+		for _, c := range numbers[:min(len(numbers), maxHints/4)] {
+			for _, n := range []num{c, c.add(one), c.sub(one)} {
+				plain := n.decimal()
+				padded := strings.Repeat("0", max(0, end-start-len(plain))) + plain
+				if padded != plain && t.text(text[:start], []rune(padded), text[end:]) ||
+					t.text(text[:start], []rune(plain), text[end:]) {
+					return true
+				}
 			}
 		}
 	}

@@ -16,6 +16,7 @@ type hints struct {
 	length   int    // a string may need this many characters
 	extra    int    // and this many more, to hold the constants
 	bits     int    // the widest integer
+	parses   bool   // some text is read as a number
 	palette  []rune // the characters beyond ASCII that approximations treat exactly; sorted
 }
 
@@ -64,6 +65,10 @@ func gather(p *problem) *hints {
 			}
 		}
 	}
+	if slices.ContainsFunc(p.terms, func(t unit.Term) bool { return t.Op == "parseint" || t.Op == "parsereal" }) {
+		h.parses = true
+		h.extra += min(h.bits*3/10, maxExtra)
+	}
 	for _, n := range h.numbers {
 		if n.r == nil && n.i < unicode.MaxRune && n.i > unicode.MaxASCII && len(h.palette) < maxPalette/2 {
 			h.paint(rune(n.i), rune(n.i+1))
@@ -99,4 +104,9 @@ func (h *hints) paint(text ...rune) {
 			}
 		}
 	}
+}
+
+// names reports whether a constant string has the character.
+func (h *hints) names(r rune) bool {
+	return slices.ContainsFunc(h.texts, func(text []rune) bool { return slices.Contains(text, r) })
 }

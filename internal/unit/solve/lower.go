@@ -40,6 +40,7 @@ type formula struct {
 	mode    mode
 	terms   []lowered
 	vectors map[*node][]*node // the bits of integers that have been taken apart
+	masked  map[*node]masking
 	classOf map[string]int
 	cut     map[int]int // see cutDown
 	inexact bool        // of the term being lowered
@@ -57,7 +58,8 @@ type formula struct {
 func newFormula(p *problem, h *hints, m mode) (*formula, refusal) {
 	f := &formula{
 		dag: newDAG(), p: p, h: h, mode: m, terms: make([]lowered, len(p.terms)), exactGoal: true,
-		vectors: map[*node][]*node{}, classOf: map[string]int{}, cut: map[int]int{}, assumed: map[*node]bool{},
+		vectors: map[*node][]*node{}, masked: map[*node]masking{}, classOf: map[string]int{}, cut: map[int]int{},
+		assumed: map[*node]bool{},
 	}
 	f.evaluator = evaluator{d: f.dag, inputs: p.inputs}
 	f.use(p.start())

@@ -15,7 +15,7 @@ func (f *formula) digit(c *node, base int) *node {
 // It also returns how many digits follow the point.
 func (f *formula) accumulate(s *str, base int, point bool) (n, places *node) {
 	n, places = f.int(0), f.int(0)
-	if f.position(s.n) != s.n {
+	if f.mode.pinLengths {
 		s = &str{n: f.position(s.n), room: s.room, get: s.get}
 	}
 	afterPoint := f.no

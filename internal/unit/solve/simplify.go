@@ -2,6 +2,8 @@ package solve
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/testwright/testwright/internal/unit"
 )
@@ -48,17 +50,20 @@ func (t trial) simplifyNumber(in *input) {
 	if !slices.ContainsFunc(plain, t.number) && in.sort == unit.SortReal {
 		t.shorten()
 	}
-	good := t.env[t.index].n
-	if !good.isInt() || slices.ContainsFunc(plain, func(n num) bool { return n.cmp(good) == 0 }) {
+	good, bad := t.env[t.index].n, in.current.n.floor()
+	if !good.isInt() || good.cmp(bad) == 0 {
 		return
 	}
-	// Close in on the boundary from both ends: upwards for a sparse set, by halves for a range.
-	bad := in.current.n.floor()
-	for i := 3; i <= 12 && small(i).cmp(good.abs()) < 0; i++ {
-		if t.number(small(i)) {
-			return
+	if !t.number(good.add(small(bad.cmp(good)))) {
+		// It is on the boundary, or the solutions are scattered and a small one may be nearer.
+		for i := 3; i <= 12 && small(i).sub(bad).abs().cmp(good.sub(bad).abs()) < 0; i++ {
+			if t.number(small(i)) {
+				break
+			}
 		}
+		return
 	}
+	good = t.env[t.index].n
 	for good.sub(bad).abs().cmp(one) > 0 && !t.spent() {
 		if middle := good.add(bad).floorDiv(small(2)); t.number(middle) {
 			good = middle
@@ -83,50 +88,93 @@ func (t trial) shorten() {
 }
 
 func (t trial) simplifyText(current []rune) {
-	t.restoreChars(current)
-	if t.restoreLength(current) {
-		t.restoreChars(current)
+	kept := t.restoreChars(current)
+	if t.restoreLength(current, kept) {
+		kept = t.restoreChars(current)
 	}
 	text := t.env[t.index].text
-	for i, r := range text {
-		shifted := i + len(current) - len(text)
-		if r == filler || i < len(current) && current[i] == r || shifted >= 0 && current[shifted] == r {
+	for i := range text {
+		r := text[i]
+		if kept[i] || r == filler || t.spent() {
 			continue
 		}
-		if !slices.ContainsFunc(plainChars, func(plain rune) bool { return t.char(i, plain) }) && (r < ' ' || r > '~') {
+		if slices.ContainsFunc(plainChars, func(plain rune) bool { return t.char(i, plain) }) {
+			continue
+		}
+		// Characters that must equal each other can only change together.
+		if slices.Index(text, r) == i && !t.f.h.names(r) && !slices.Contains(current, r) &&
+			!t.renameChar(r) && (r < ' ' || r > '~') {
 			t.makePrintable(i)
 		}
 	}
 }
 
-// restoreChars puts back the current characters, counting from the start or else from the end.
-func (t trial) restoreChars(current []rune) {
+// restoreChars puts back the current characters, each at most once, and tells where they are.
+func (t trial) restoreChars(current []rune) []bool {
 	text := t.env[t.index].text
-	if shift := len(text) - len(current); shift > 0 && slices.Equal(text[shift:], current) {
-		return
+	kept, shift := make([]bool, len(text)), len(text)-len(current)
+	if at := strings.Index(string(text), string(current)); at >= 0 {
+		at = utf8.RuneCountInString(string(text)[:at])
+		for i := range current {
+			kept[at+i] = true
+		}
+		return kept
 	}
-	for i := range text {
-		if shifted := i + len(current) - len(text); (i >= len(current) || !t.char(i, current[i])) && shifted >= 0 {
-			t.char(i, current[shifted])
+	head, tail, both := 0, 0, min(len(text), len(current))
+	for ; head < both && t.char(head, current[head]); head++ {
+		kept[head] = true
+	}
+	for ; head+tail < both; tail++ {
+		i := len(text) - 1 - tail
+		if kept[i] = t.char(i, current[i-shift]); !kept[i] {
+			break
 		}
 	}
+	for i := head; i < both-tail; i++ {
+		kept[i] = t.char(i, current[i])
+	}
+	return kept
 }
 
-// restoreLength removes or adds characters to come nearer to the current length.
-func (t trial) restoreLength(current []rune) (changed bool) {
-	text := func() []rune { return t.env[t.index].text }
-	if n := len(text()); n < len(current) {
-		return t.text(text(), current[n:]) || t.text(current[:len(current)-n], text())
+// restoreLength adds current characters, or removes others, to come nearer to the current length.
+func (t trial) restoreLength(current []rune, kept []bool) (changed bool) {
+	text := t.env[t.index].text
+	if n := len(text); n < len(current) {
+		return t.text(text, current[n:]) || t.text(current[:len(current)-n], text)
 	}
-	for size := len(text()) - len(current); size > 0; size /= 2 {
-		for end := len(text()); end >= size && len(text())-size >= len(current) && !t.spent(); {
-			if t.f.p.inputs[t.index].admits(small(len(text())-size)) && t.text(text()[:end-size], text()[end:]) {
-				changed = true
+	for size := len(text) - len(current); size > 0; size /= 2 {
+		for end := len(text); end >= size && len(text)-size >= len(current) && !t.spent(); end -= size {
+			if t.f.p.inputs[t.index].admits(small(len(text)-size)) && !slices.Contains(kept[end-size:end], true) &&
+				t.text(text[:end-size], text[end:]) {
+				text, kept, changed = t.env[t.index].text, slices.Delete(kept, end-size, end), true
 			}
-			end -= size
 		}
 	}
 	return changed
+}
+
+// renameChar replaces a character by a plain one in all the strings.
+func (t trial) renameChar(from rune) bool {
+	var places []*rune
+	for _, v := range t.env {
+		for i, r := range v.text {
+			if r == from {
+				places = append(places, &v.text[i])
+			}
+		}
+	}
+	if len(places) < 2 {
+		return false
+	}
+	for _, to := range append(slices.Clone(plainChars), from) {
+		for _, place := range places {
+			*place = to
+		}
+		if to == from || t.f.holds(t.env) {
+			return to != from
+		}
+	}
+	return false
 }
 
 func (t trial) makePrintable(i int) {

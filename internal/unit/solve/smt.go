@@ -125,7 +125,7 @@ func (s *script) define(n *node) string {
 			s.taken = append(s.taken, n.a)
 		}
 		s.widths[n.a] = max(s.widths[n.a], n.aux+1)
-		return label("b", n.a) + "_" + strconv.Itoa(n.aux)
+		return "(<= 1 " + label("b", n.a) + "_" + strconv.Itoa(n.aux) + ")"
 	case n.op == opSqrt:
 		s.nonlinear = true
 		s.fact("(<= 0.0 %[1]s) (or (< %[2]s 0.0) (= (* %[1]s %[1]s) %[2]s))", s.declare(name, kindReal), s.as(n.a, kindReal))
@@ -217,8 +217,10 @@ func (s *script) tieBits() {
 	for _, n := range s.taken {
 		var sum strings.Builder
 		for i := range s.widths[n] {
-			s.size++
-			sum.WriteString(" (ite " + s.declare(label("b", n)+"_"+strconv.Itoa(i), kindBool) + " " + power(2, i).String() + " 0)")
+			// As an integer, an undecided bit still bounds the sum.
+			bit := s.declare(label("b", n)+"_"+strconv.Itoa(i), kindInt)
+			s.fact("(<= 0 %s) (<= %[1]s 1)", bit)
+			sum.WriteString(" (* " + power(2, i).String() + " " + bit + ")")
 		}
 		s.fact("(= %s (+ (* %s %s)%s))", s.name(n), power(2, s.widths[n]), s.declare(label("h", n), kindInt), &sum)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/testwright/testwright/internal/unit"
 )
 
 // Budgets. Limits are in Z3's resource units, and sizes in nodes of a script.
@@ -13,7 +15,9 @@ const (
 	fullLimit      = 200_000
 	cheapLimit     = 50_000
 	nonlinearLimit = 30_000
-	smallScript    = 250 // not worth a restricted attempt first
+	smallScript    = 250  // not worth a restricted attempt first
+	easyWork       = 2000 // a query that took no more is worth asking again for a closer answer
+	maxSpared      = 2
 	maxScript      = 7000
 )
 
@@ -60,6 +64,9 @@ func (s *search) solve() result {
 	if !s.p.narrow() {
 		return result{status: Unsat, proven: true}
 	}
+	if slices.ContainsFunc(s.p.inputs, func(in input) bool { return in.isText() && in.lo.cmp(small(in.longest())) > 0 }) {
+		return result{status: Unsat}
+	}
 	s.h = gather(s.p)
 	f, why := s.lower(mode{})
 	if why == malformed {
@@ -80,6 +87,11 @@ func (s *search) solve() result {
 			return r
 		}
 	}
+	if whole.nonlinear {
+		if r := s.restricted(f, mode{pinFactors: true}); r.status == Sat {
+			return r
+		}
+	}
 	if env := f.sample(); env != nil {
 		return result{status: Sat, env: f.simplify(env)}
 	}
@@ -91,9 +103,6 @@ func (s *search) solve() result {
 		return r
 	}
 	s.solver.hopeless[s.p.shape] = true
-	if whole.nonlinear {
-		return s.restricted(f, mode{pinFactors: true})
-	}
 	return s.restricted(f, mode{pinLengths: true})
 }
 
@@ -137,7 +146,7 @@ func (s *search) restricted(general *formula, modes ...mode) result {
 func (p *problem) contradicts() bool {
 	real := make([]bool, len(p.terms))
 	for i, t := range p.terms {
-		real[i] = t.Sort == "real" || slices.ContainsFunc(t.Args, func(a int) bool { return real[a] })
+		real[i] = t.Sort == unit.SortReal || slices.ContainsFunc(t.Args, func(a int) bool { return real[a] })
 	}
 	return slices.ContainsFunc(p.literals[:p.goals], func(l Literal) bool {
 		return !real[l.Term] && slices.Contains(p.literals, Literal{l.Term, !l.Want})
@@ -169,12 +178,44 @@ func (s *search) decide(f *formula, whole *script, limit int) result {
 		}
 		env = f.simplify(env)
 	}
+	if whole.size <= smallScript && s.work < easyWork {
+		env = s.spare(f, env)
+	}
 	if f.unreadable(env) {
 		if status, plain := s.ask(newScript(f, f.all(), printableText), cheapLimit); status == Sat && f.holds(plain) {
 			env = f.simplify(plain)
 		}
 	}
 	return result{status: Sat, env: env}
+}
+
+// spare asks whether numbers that changed together can instead keep their current values.
+// Restoring them one at a time cannot find that, as the others must make up for it.
+func (s *search) spare(f *formula, env []value) []value {
+	changed := func(i int) bool { return !f.p.inputs[i].isText() && !env[i].equal(f.p.inputs[i].current) }
+	for i, asked := len(env)-1, 0; i >= 0 && asked < maxSpared; i-- {
+		if !changed(i) {
+			continue
+		}
+		conditions, others := f.all(), false
+		why := attempt(func() {
+			for j, in := range f.p.inputs {
+				if j != i && changed(j) {
+					others = true
+				} else if in.sort == unit.SortInt || in.sort == unit.SortReal {
+					conditions = append(conditions, f.eq(f.variable(j), f.num(in.current.n)))
+				}
+			}
+		})
+		if why != "" || !others || slices.Contains(conditions, f.no) {
+			continue
+		}
+		asked++
+		if status, closer := s.ask(newScript(f, conditions, validText), easyWork); status == Sat && f.holds(closer) {
+			env = f.simplify(closer)
+		}
+	}
+	return env
 }
 
 // proves reports whether an unsatisfiable formula stays so without its approximations.
@@ -194,8 +235,7 @@ func (f *formula) unreadable(env []value) bool {
 	for i, v := range env {
 		for _, r := range v.text {
 			if (r < ' ' || r > '~') && !slices.Contains(f.p.inputs[i].current.text, r) &&
-				!slices.Contains(f.h.numbers, small(int(r))) &&
-				!slices.ContainsFunc(f.h.texts, func(text []rune) bool { return slices.Contains(text, r) }) {
+				!f.h.names(r) && (r < ' ' || !slices.Contains(f.h.numbers, small(int(r)))) {
 				return true
 			}
 		}

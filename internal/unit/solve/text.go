@@ -65,7 +65,7 @@ func (f *formula) overlap(a, b *str) int {
 func (f *formula) textInput(index int) *str {
 	room := len(f.env[index].text) + slack
 	if !f.mode.tight {
-		room = max(room, f.h.length+slack) + f.h.extra
+		room = max(room, f.h.length+slack) + f.h.extra + slack
 	}
 	top := float64(f.p.inputs[index].maxChar)
 	return &str{n: f.pin(f.mode.pinLengths, f.variable(index)), room: room, get: func(i *node) *node {
