@@ -32,6 +32,7 @@ _MAX_REASONS = 20
 _STREAMS = (os.devnull, "/dev/stdout", "/dev/stderr")
 
 _scratch = ""
+_protected: tuple[str, ...] = ()
 _reasons: list[str] = []
 _watcher: Callable[[str, bool], None] | None = None
 _watching: set[int] = set()  # threads that are inside the watcher
@@ -108,6 +109,12 @@ def watch_files(callback: Callable[[str, bool], None] | None) -> None:
     """Report each allowed use of a file or folder: its path as given, and whether it writes."""
     global _watcher
     _watcher = callback
+
+
+def protect(folder: str) -> None:
+    """Treat a folder in the scratch folder as outside it, because it stands in for the project."""
+    global _protected
+    _protected += (_normcase(folder) + os.sep,)
 
 
 def _record(reason: str) -> None:
@@ -199,7 +206,8 @@ def _outside(path: Any, dir_fd: int | None = None, follow: bool = True) -> str |
             real = _resolve(name, follow)
     except (OSError, TypeError, ValueError):
         return None
-    return None if (_normcase(real) + os.sep).startswith(_scratch) else real
+    key = _normcase(real) + os.sep
+    return None if key.startswith(_scratch) and not key.startswith(_protected) else real
 
 
 def _require_inside(verb: str, path: Any, dir_fd: int | None = None, follow: bool = True) -> None:
