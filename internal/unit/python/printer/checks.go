@@ -18,7 +18,7 @@ func (s *scenario) check(c unit.Check) {
 	switch c.Of {
 	case unit.OfResult:
 		if s.outcome != nil { // an assignment has no result
-			s.assert(c, s.outcome, "result")
+			s.assert(c, s.outcome, s.resultName())
 		}
 	case unit.OfError:
 		s.assert(c, s.raised, "")
@@ -79,14 +79,14 @@ func (s *scenario) assert(c unit.Check, root *node, wish string) {
 	keys := s.keys(path)
 	if wish != "" && !root.isName() && !fits(s.indent+state(follow(root, path, keys)).flat) {
 		root = s.name(wish, root)
-		if n := len(s.stages); n > 0 && s.stages[n-1] == s.stages[n-2] && wish == "result" {
+		if n := len(s.stages); n > 1 && s.stages[n-1] == s.stages[n-2] && c.Of == unit.OfResult {
 			s.stages[n-1] = len(s.lines)
 		}
 	}
 	subject := follow(root, path, keys)
-	if !subject.isName() && !slices.ContainsFunc(state(subject).lines(s.indent, "", "", asArgument), func(line string) bool {
-		return fits(line) && strings.Contains(line, subject.without("list").flat)
-	}) {
+	lines := state(subject).lines(s.indent, "", "", asArgument)
+	whole := func(line string) bool { return fits(line) && strings.Contains(line, subject.without("list").flat) }
+	if !subject.isName() && (len(lines) > 1 || !fits(lines[0])) && !slices.ContainsFunc(lines, whole) {
 		subject = s.name("actual", subject)
 	}
 	s.emit(state(subject))

@@ -12,45 +12,84 @@ import (
 // would otherwise be told that the excuse is unused.
 const lateImport = "  # noqa: E402, RUF100"
 
-var importStatement = regexp.MustCompile(`(?m)^(import|from)\s`)
+// keepUTC stops a linter that assumes a newer Python from asking for what 3.9 lacks.
+const keepUTC = "# ruff: noqa: UP017, RUF100 (datetime.UTC needs Python 3.11)"
+
+var (
+	importStatement = regexp.MustCompile(`(?m)^(import|from)\s.*`)
+	definition      = regexp.MustCompile(`^(@|def |async def |class )`)
+)
 
 // header spells the docstring, the imports and what must run before the module's import.
 func (f *file) header() []string {
 	b := f.newBody("")
-	prelude := [][]string{f.pathLines(b), f.envLines(b)}
+	prelude := joined(1, [][]string{f.pathLines(b), f.envLines(b)})
 	f.needs.add(b.needs)
 	setup := strings.TrimRight(strings.TrimLeft(strings.ReplaceAll(f.Setup, "\r\n", "\n"), "\n"), " \t\n")
-	hasPrelude := setup != "" || f.ImportRoot != "" || f.EnvFile != ""
+	// The set-up's "import datetime" would replace our class of that name, unless ours comes later.
+	setupNames := wordSet(strings.ReplaceAll(strings.Join(importStatement.FindAllString(setup, -1), " "), ",", " "))
+	waits := func(s symbol) bool {
+		basic := f.section(s.Module) == standardLibrary || s.Module == "pytest"
+		return !b.needs.symbols[s] && (!basic || s.Module == f.suite.Module || setupNames[f.imports.names[s]])
+	}
 
 	var early, late []symbol
 	var dynamic []string
-	for _, s := range slices.SortedFunc(maps.Keys(f.needs.symbols), func(a, b symbol) int { return naturally(a.String(), b.String()) }) {
+	byName := func(a, b symbol) int { return naturally(a.String(), b.String()) }
+	for _, s := range slices.SortedFunc(maps.Keys(f.needs.symbols), byName) {
 		switch {
 		case s.Name == "" && f.imports.dynamic(s.Module):
-			load := call(b.module("importlib")+".import_module", str(s.Module))
+			load := call(f.imports.names[symbol{Module: "importlib"}]+".import_module", str(s.Module))
 			dynamic = append(dynamic, assign(f.imports.names[s], load).lines("", "", "", asArgument)...)
-		case hasPrelude && (s.Module == f.suite.Module || f.section(s.Module) != standardLibrary && s.Module != "pytest"):
+		case (setup != "" || len(prelude) > 0) && waits(s):
 			late = append(late, s)
 		default:
 			early = append(early, s)
 		}
 	}
 
+	doc := docstring("", "Tests for "+f.suite.Module+".")
+	if f.needs.symbols[symbol{Module: "datetime", Name: "timezone"}] {
+		doc = append(doc, "", keepUTC)
+	}
 	comment := ""
 	if setup != "" {
 		comment = lateImport
-		lines := strings.Split(setup, "\n")
-		// The set-up's imports must not be sorted in among ours.
-		if importStatement.MatchString(lines[0]) && len(early) > 0 && f.ImportRoot == "" && f.EnvFile == "" {
-			prelude = append(prelude, []string{"# isort: split"})
-		}
-		prelude = append(prelude, lines)
-		if last := lines[len(lines)-1]; importStatement.MatchString(last) && len(late) > 0 {
-			prelude = append(prelude, []string{"# isort: split"})
+	}
+	return joined(1, [][]string{
+		doc, f.importLines(early, ""), prelude,
+		setupLines(setup, len(early) > 0 && len(prelude) == 0, len(late) > 0),
+		f.importLines(late, comment), dynamic,
+	})
+}
+
+// setupLines is the user's code, kept apart from the imports that come right before or after it:
+// a tool that sorted its imports in among ours would change the order in which they run.
+func setupLines(setup string, importsBefore, importsAfter bool) []string {
+	if setup == "" {
+		return nil
+	}
+	const split = "# isort: split"
+	lines := strings.Split(setup, "\n")
+	first, last := lines[0], lines[0]
+	for _, line := range lines {
+		if line != "" && !strings.ContainsAny(line[:1], " \t#)]}") {
+			last = line
 		}
 	}
-	doc := []string{strings.Join(docstring("", "Tests for "+f.suite.Module+"."), "\n")}
-	return joined(1, slices.Concat([][]string{doc, f.importLines(early, "")}, prelude, [][]string{f.importLines(late, comment), dynamic}))
+	switch {
+	case definition.MatchString(first):
+		lines = append([]string{""}, lines...)
+	case importsBefore && importStatement.MatchString(first):
+		lines = append([]string{split, ""}, lines...)
+	}
+	switch {
+	case importsAfter && definition.MatchString(last):
+		lines = append(lines, "")
+	case importsAfter && importStatement.MatchString(last):
+		lines = append(lines, "", split)
+	}
+	return lines
 }
 
 // beside spells a path that is given relative to the test file's folder.

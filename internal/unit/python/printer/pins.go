@@ -123,9 +123,12 @@ func (b *body) patch(at unit.Ref, value *node) {
 	}
 	if b.file.pytest() {
 		b.emit(call(b.owner()+".setattr", args...))
-	} else {
-		b.startPatch(function, args...)
+		return
 	}
+	if value.prec == precLambda && value.inner.flat != "x" && !strings.Contains(at.Name, ".") { // a constant function
+		args[len(args)-1] = keyword("return_value", value.inner)
+	}
+	b.startPatch(function, args...)
 }
 
 // clock spells the stand-in for the clock that p names.

@@ -133,6 +133,13 @@ func (s *scenario) receiverNoun() string {
 	return ""
 }
 
+func (s *scenario) resultName() string {
+	if s.call.Form == unit.Constructor && s.test.Consume.How == "" {
+		return snakeCase(lastPart(s.call.Fn.Name))
+	}
+	return "result"
+}
+
 // resultUses counts the statements that need the result.
 func (s *scenario) resultUses() int {
 	uses := len(s.checksOf(unit.OfResult))
@@ -183,7 +190,7 @@ func (s *scenario) act() {
 			s.emit(a.node)
 			s.outcome = a.left
 		case uses > 0:
-			s.outcome = s.hold("result", a.node)
+			s.outcome = s.hold(s.resultName(), a.node)
 		default:
 			s.perform(a)
 		}

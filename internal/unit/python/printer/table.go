@@ -17,6 +17,7 @@ type columns struct {
 	cells []cell
 	// constant marks, by position, the values that all rows share and that stay in the statements.
 	constant []bool
+	call     *unit.Call // the one under test
 }
 
 type cell struct {
@@ -44,6 +45,10 @@ func (b *body) column(wish string, always bool, spell func() *node) *node {
 		return c.value
 	}
 	if i := len(b.columns.cells); i >= len(b.columns.constant) || !b.columns.constant[i] {
+		// A parameter's plain name belongs to the call under test.
+		if !always && slices.ContainsFunc(b.columns.call.Args, func(arg unit.Arg) bool { return arg.Name == wish }) {
+			wish = "setup_" + wish
+		}
 		c.name = b.local(wish)
 	}
 	b.columns.cells = append(b.columns.cells, c)
@@ -69,7 +74,7 @@ func (f *file) row(t *unit.Test, constant []bool) *body {
 		b.indent = strings.Repeat(step, 4)
 		b.locals["label"], b.locals["cases"] = true, true
 	}
-	b.columns = &columns{constant: constant}
+	b.columns = &columns{constant: constant, call: t.Case.Call}
 	b.scenario(t)
 	return b
 }

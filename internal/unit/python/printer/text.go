@@ -188,6 +188,9 @@ func wrap(s string, room int) []string {
 }
 
 func commentLines(indent, comment string) []string {
+	if comment == "" {
+		return nil
+	}
 	lines := wrap(prose(comment), lineWidth-len(indent)-2)
 	for i := range lines {
 		lines[i] = indent + "# " + lines[i]
@@ -211,7 +214,7 @@ func docstring(indent, doc string) []string {
 		opener += " "
 	}
 	closer := quotes
-	if strings.HasSuffix(doc, `"`) {
+	if rest, ok := strings.CutSuffix(doc, `"`); ok && (len(rest)-len(strings.TrimRight(rest, `\`)))%2 == 0 {
 		closer = " " + quotes
 	}
 	lines := wrap(doc, lineWidth-len(indent)-len(opener)-len(closer))

@@ -1,0 +1,1 @@
+from shop.clash import clash as clash
