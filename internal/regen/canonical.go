@@ -133,7 +133,7 @@ func bareTuple(left, right token) bool {
 	if left.is("for") {
 		return right.is("in")
 	}
-	return (left.text == "" || left.is("=", "return", "yield", "del", "with", "import")) &&
+	return (left.text == "" || left.is("=", "+=", "return", "yield", "del", "with", "import")) &&
 		(right.text == "" || right.is("=", ":"))
 }
 
@@ -268,6 +268,29 @@ func importedNames(tokens []token) []string {
 	}
 	if name != "" {
 		names = append(names, from+name)
+	}
+	return names
+}
+
+// importedBindings is importedNames for JavaScript. It returns nil for an import that binds no name,
+// whose place in the order matters.
+func importedBindings(tokens []token) []string {
+	from := slices.IndexFunc(tokens, func(t token) bool { return t.kind == str }) - 1
+	if from < 1 || !tokens[from].is("from") {
+		return nil
+	}
+	module := canonical(javascript, tokens[from:])
+	var names []string
+	lead, name := "", ""
+	for _, t := range tokens[1 : from+1] {
+		switch {
+		case t.is("{"):
+			lead, name = name+"{", ""
+		case !t.is(",", "}", "from"):
+			name += t.text + " "
+		case name != "":
+			names, name = append(names, lead+name+module), ""
+		}
 	}
 	return names
 }

@@ -39,6 +39,8 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 		{python, "x = 1", "x = 1  # why", edit},
 		{python, "import a", "import a, b", edit},
 		{javascript, "t('a', async x => { go({'k': 1.0}); });", "t(\n  \"a\",\n  async (x) => {\n    go({ k: 1 })\n  },\n)", same},
+		{javascript, "import { b, a } from 'm';\nimport z from 'a';", "import z from \"a\"\nimport {\n  a,\n  b,\n} from 'm'", same},
+		{javascript, "import { a } from 'm';", "import a from 'm';", edit},
 		{javascript, "await (await a).b()", "await await a.b()", edit},
 		{javascript, "f(/a b/)", "f(/a  b/)", edit},
 		{javascript, "f(`a\n b`)", "f(`a\nb`)", edit},

@@ -52,11 +52,11 @@ func lex(lang language, text string) []token {
 	var tokens []token
 	var previous token
 	for i, line := 0, 0; i < len(text); {
-		switch c := text[i]; {
-		case c == '\n':
+		switch text[i] {
+		case '\n':
 			line++
 			i++
-		case c == ' ' || c == '\t' || c == '\r' || c == '\f':
+		case ' ', '\t', '\r', '\f':
 			i++
 		default:
 			k, n := scan(lang, text[i:], previous)

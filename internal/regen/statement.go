@@ -18,7 +18,7 @@ type statement struct {
 	// owner is the definition that a decorator belongs to.
 	owner  string
 	tokens []token
-	// imports is set for a run of top-level Python imports, which is one statement.
+	// imports is set for a run of top-level imports, which is one statement.
 	imports []string
 }
 
@@ -67,9 +67,9 @@ func statements(lang language, lines []string) []statement {
 	}
 	switch lang {
 	case python:
-		return joinImports(scopeByIndent(out, lines))
+		return joinImports(lang, scopeByIndent(out, lines))
 	case javascript:
-		return scopeByBraces(out)
+		return joinImports(lang, scopeByBraces(out))
 	}
 	for i := range out {
 		// In YAML and .http files, indentation and blank lines carry meaning.
@@ -154,11 +154,13 @@ func scopeByBraces(all []statement) []statement {
 	return all
 }
 
-func joinImports(all []statement) []statement {
+func joinImports(lang language, all []statement) []statement {
 	var out []statement
 	for _, s := range all {
-		if s.startsWith("import", "from") && strings.HasPrefix(s.key, "0:") {
+		if lang == python && s.startsWith("import", "from") && strings.HasPrefix(s.key, "0:") {
 			s.imports = importedNames(s.tokens)
+		} else if lang == javascript && s.startsWith("import") && s.scope == "" {
+			s.imports = importedBindings(s.tokens)
 		}
 		if n := len(out); n > 0 && s.imports != nil && out[n-1].imports != nil {
 			out[n-1].end = s.end
