@@ -118,13 +118,15 @@ func (f *file) pathLines(b *body) []string {
 	return call(b.module("sys")+".path.insert", small(0), call("str", b.beside(f.ImportRoot))).lines("", "", "", asArgument)
 }
 
-// envLines loads the variables inside one block, which linters allow before an import.
+// envLines loads the variables as package dotenv reads them, inside one block, which linters allow
+// before an import.
 func (f *file) envLines(b *body) []string {
 	if f.EnvFile == "" {
 		return nil
 	}
 	source := strings.NewReplacer(
 		"SUPPRESS", b.from("contextlib", "suppress"),
+		"REGEX", b.module("re"),
 		"ENVIRON", b.module("os")+".environ",
 		"    LOCATE", strings.Join(assign("_env_file", b.beside(f.EnvFile)).lines(step, "", "", asArgument), "\n"),
 	).Replace(envLoader)

@@ -111,7 +111,7 @@ func (s *scenario) arrange() {
 	}
 	for i, arg := range s.call.Args {
 		switch {
-		case revisits(s.test, i) && (!s.tabulating() || mutable(arg.Value)), ahead && runsCode(arg.Value) && !isSlice(arg.Value):
+		case revisits(s.test, i) && (!s.tabulating() || mutable(arg.Value)), ahead && contains(arg.Value, buildsObject):
 			s.args = append(s.args, s.named(arg.Value, arg.Name))
 		case runsCode(arg.Value):
 			s.args = append(s.args, s.valueNamed(arg.Value, arg.Name))
@@ -121,8 +121,9 @@ func (s *scenario) arrange() {
 	}
 }
 
-func isSlice(v *unit.Value) bool {
-	return v.Call != nil && v.Call.Fn == unit.Ref{Module: "builtins", Name: "slice"}
+// buildsObject is true for an Object, except a slice, which reads best between its brackets.
+func buildsObject(v *unit.Value) bool {
+	return v.Kind == unit.Object && v.Call.Fn != unit.Ref{Module: "builtins", Name: "slice"}
 }
 
 // receiverNoun is the method's class, for a receiver that a function of another name made.

@@ -212,5 +212,8 @@ func clashSuite() *unit.Suite {
 		group("setting",
 			test("quoted", fn("shop.clash:setting", "name", "PRINTER_QUOTED"), gives("a # b")),
 			test("plain", fn("shop.clash:setting", "name", "PRINTER_PLAIN"), gives("c")),
+			test("last_wins", fn("shop.clash:setting", "name", "PRINTER_LAST"), gives(`C:\new c`)),
+			test("two_lines", fn("shop.clash:setting", "name", "PRINTER_LINES"), gives("one\tx\"\nPRINTER_PLAIN=two")),
+			test("literal", fn("shop.clash:setting", "name", "PRINTER_LITERAL"), gives(`${PRINTER_PLAIN}\n`)),
 			test("from_setup", fn("shop.clash:setting", "name", "PRINTER_SETUP"), gives("done"))))
 }

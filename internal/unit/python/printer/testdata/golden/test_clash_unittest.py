@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 import unittest
 from contextlib import suppress
@@ -11,17 +12,27 @@ from unittest import mock
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "modules"))
 
+# Load the variables that are not set yet, before the module reads them.
 with suppress(FileNotFoundError):
     _env_file = Path(__file__).resolve().parent.parent / "modules/settings.env"
-    for _line in _env_file.read_text(encoding="utf-8-sig").splitlines():
-        _key, _equals, _value = _line.strip().removeprefix("export ").partition("=")
-        _value = _value.strip()
-        if _value[:1] in ("'", '"') and _value[0] in _value[1:]:
-            _value = _value[1 : _value.rindex(_value[0])]
-        else:
-            _value = _value.partition(" #")[0].rstrip()
-        if _key and _equals and not _key.startswith("#"):
-            os.environ.setdefault(_key.strip(), _value)
+    _env = {}
+
+    def _expand(match):
+        if match[1]:
+            return {"n": "\n", "r": "\r", "t": "\t"}.get(match[1], match[1])
+        return _env.get(match[2]) or match[3] or ""
+
+    for _key, _single, _double, _bare in re.findall(
+        r"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*="
+        r"""(?:[ \t]*'([^']*)'|[ \t]*"((?:\\[\s\S]|[^"\\])*)"|(.*))""",
+        _env_file.read_text(encoding="utf-8-sig"),
+    ):
+        _bare = re.split(r"[ \t]#", _bare)[0].strip().replace("\\", "\\\\")
+        _env[_key] = _single or re.sub(
+            r'\\([nrt"\\$])|\$\{(\w+)(?::-([^}\n]*))?\}', _expand, _double or _bare
+        )
+    for _key, _value in _env.items():
+        os.environ.setdefault(_key, _value)
 
 import posixpath
 
@@ -107,6 +118,15 @@ class TestSetting(FreshStateTestCase):
 
     def test_setting_plain(self):
         self.assertEqual(setting("PRINTER_PLAIN"), "c")
+
+    def test_setting_last_wins(self):
+        self.assertEqual(setting("PRINTER_LAST"), r"C:\new c")
+
+    def test_setting_two_lines(self):
+        self.assertEqual(setting("PRINTER_LINES"), 'one\tx"\nPRINTER_PLAIN=two')
+
+    def test_setting_literal(self):
+        self.assertEqual(setting("PRINTER_LITERAL"), r"${PRINTER_PLAIN}\n")
 
     def test_setting_from_setup(self):
         self.assertEqual(setting("PRINTER_SETUP"), "done")
