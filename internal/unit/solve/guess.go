@@ -99,6 +99,11 @@ func (f *formula) plainNumbers(index int) []num {
 		offer(n)
 	}
 	for _, c := range f.h.numbers[:min(len(f.h.numbers), maxHints)] {
+		if in.sort == unit.SortReal && coarse(c) {
+			offer(c)
+			offer(c.add(c))
+			continue
+		}
 		whole := c.floor()
 		if offer(c); !c.isInt() {
 			offer(whole)
@@ -115,6 +120,9 @@ func (f *formula) plainNumbers(index int) []num {
 	}
 	return slices.Compact(numbers)
 }
+
+// coarse reports whether floats near n may be too far apart to tell n from n+1.
+func coarse(n num) bool { return math.Abs(n.float()) > exactFloat }
 
 // plainChars are the characters to prefer, the best first.
 var plainChars = []rune("a0A1b23456789 -_.")
@@ -136,14 +144,21 @@ func (t trial) guessText() bool {
 	if t.text(text, []rune{filler}) || n > 0 && (t.text(text, text[n-1:]) || t.text(text[:n-1])) || t.text() {
 		return true
 	}
-	chars := slices.Clone(plainChars)
+	var chars []rune
+	for _, c := range h.texts[:min(len(h.texts), 2)] {
+		if len(c) == 1 {
+			chars = append(chars, c[0])
+		}
+	}
+	chars = append(chars, plainChars...)
 	for _, c := range h.numbers[:min(len(h.numbers), maxHints)] {
 		if c.r == nil && c.i >= ' ' && c.i <= unicode.MaxRune {
 			chars = append(chars, rune(c.i))
 		}
 	}
 	for _, r := range chars {
-		for i := range min(n, maxHintedLength) {
+		// A loop over the string has checked its start, so the goal is likelier to be about its end.
+		for i := min(n, maxHintedLength) - 1; i >= 0; i-- {
 			if text[i] != r && t.char(i, r) {
 				return true
 			}
@@ -171,6 +186,57 @@ func (t trial) guessNumeral() bool {
 					return true
 				}
 			}
+		}
+	}
+	return false
+}
+
+const sweepEffort, sweepSpan = 150_000, 1500
+
+// sweep counts away from the current value of each input, or returns nil. Remainders, as in
+// checksums and calendars, recur soon that way, and are what Z3 is slowest at.
+func (f *formula) sweep() []value {
+	env := f.p.start()
+	swept := min(len(env), 3)
+	for i := range swept {
+		t := trial{f, env, i, f.effort + sweepEffort/swept}
+		if in := &f.p.inputs[i]; in.isText() && t.sweepText() || in.sort == unit.SortInt && t.sweepNumber() {
+			return env
+		}
+	}
+	return nil
+}
+
+func (t trial) sweepNumber() bool {
+	from := t.env[t.index].n
+	for i := 1; i <= sweepSpan && !t.spent(); i++ {
+		if t.number(from.add(small(i))) || i <= sweepSpan/10 && t.number(from.sub(small(i))) {
+			return true
+		}
+	}
+	return false
+}
+
+// sweepText turns the digits and letters like an odometer, each within its own alphabet.
+func (t trial) sweepText() bool {
+	text := slices.Clone(t.env[t.index].text)
+	for range sweepSpan {
+		carry := true
+		for i := len(text) - 1; i >= 0 && carry; i-- {
+			for _, wheel := range []class{{'0', '9'}, {'a', 'z'}, {'A', 'Z'}} {
+				if wheel.contains(text[i]) {
+					if text[i], carry = text[i]+1, text[i] == wheel[1]; carry {
+						text[i] = wheel[0]
+					}
+					break
+				}
+			}
+		}
+		if t.try(value{text: text}) {
+			return true
+		}
+		if t.spent() {
+			break
 		}
 	}
 	return false

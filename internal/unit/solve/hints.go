@@ -17,6 +17,7 @@ type hints struct {
 	extra    int    // and this many more, to hold the constants
 	bits     int    // the widest integer
 	parses   bool   // some text is read as a number
+	cyclic   bool   // it has remainders or the like
 	palette  []rune // the characters beyond ASCII that approximations treat exactly; sorted
 }
 
@@ -47,6 +48,8 @@ func gather(p *problem) *hints {
 				h.patterns = append(h.patterns, t.Text)
 				h.length = max(h.length, min(shortest(re.tree), maxHintedLength))
 			}
+		case "mod", "rem", "floordiv", "truncdiv", "bitxor":
+			h.cyclic = true
 		case "len", "find", "rfind", "count", "leading", "trailing":
 			positional[i] = true
 		case "add", "sub", "eq", "lt", "le":

@@ -50,6 +50,7 @@ type problem struct {
 	literals []Literal // none is a negation or a conjunction
 	goals    int       // how many of the first literals make up the goal
 	shape    digest    // of everything but the current values
+	sized    digest    // of the shape and the current lengths, which set the bounds
 	key      digest    // of everything
 }
 
@@ -95,6 +96,10 @@ func newProblem(q Query) (*problem, error) {
 	}
 	p.shape = sha256.Sum256(s.text)
 	s.text = append(s.text[:0], p.shape[:]...)
+	for _, in := range p.inputs {
+		s.text = binary.AppendUvarint(s.text, uint64(len(in.current.text)))
+	}
+	p.sized = sha256.Sum256(s.text)
 	for _, in := range p.inputs {
 		s.text = appendText(s.text, q.Vars[in.number].Current)
 	}

@@ -26,7 +26,7 @@ func Sample(pattern string, rng *rand.Rand) (string, bool) {
 		if try >= sampleTries/2 {
 			// An assertion at either end may need a neighbour.
 			pads := []string{"", "a", " "}
-			text = pads[rng.IntN(len(pads))] + text + pads[rng.IntN(len(pads))]
+			text = pads[try%3] + text + pads[try/3%3]
 		}
 		if matcher := re.matcher(); ok && matcher != nil && matcher.MatchString(text) {
 			return text, true

@@ -51,7 +51,7 @@ func (t trial) simplifyNumber(in *input) {
 		t.shorten()
 	}
 	good, bad := t.env[t.index].n, in.current.n.floor()
-	if !good.isInt() || good.cmp(bad) == 0 {
+	if !good.isInt() || good.cmp(bad) == 0 || in.sort == unit.SortReal && coarse(good) {
 		return
 	}
 	if !t.number(good.add(small(bad.cmp(good)))) {

@@ -100,7 +100,7 @@ func Start(z3Path string) (*Solver, error) {
 func (s *Solver) start(ctx context.Context) error {
 	p, err := launch(s.path)
 	if err == nil {
-		if _, err = p.exchange(ctx, 2*defaultPatience, preamble); err != nil {
+		if err = p.greet(ctx); err != nil {
 			p.kill()
 		}
 	}
@@ -152,6 +152,9 @@ func (s *Solver) Solve(ctx context.Context, q Query) (Answer, error) {
 	run := &search{solver: s, ctx: ctx, p: p, work: int64(5 + len(p.terms) + len(q.Keep)/8)}
 	r, ok := s.answers[p.shape]
 	if !ok {
+		r, ok = s.answers[p.sized]
+	}
+	if !ok {
 		r, ok = s.answers[p.key]
 	}
 	if !ok {
@@ -161,16 +164,20 @@ func (s *Solver) Solve(ctx context.Context, q Query) (Answer, error) {
 		if run.err != nil {
 			return Answer{}, fmt.Errorf("solving a path condition: %w", run.err)
 		}
+		r.timedOut = run.timedOut
 		if len(s.answers) >= maxCached {
 			clear(s.answers)
 		}
-		if r.proven {
+		switch {
+		case r.proven:
 			s.answers[p.shape] = r // a proof holds whatever the current values are
-		} else {
+		case r.status == Unsat:
+			s.answers[p.sized] = r
+		default:
 			s.answers[p.key] = r
 		}
 	}
-	return Answer{Status: r.status, Values: p.changes(r.env), Proven: r.proven, Work: run.work, TimedOut: run.timedOut}, nil
+	return Answer{Status: r.status, Values: p.changes(r.env), Proven: r.proven, Work: run.work, TimedOut: r.timedOut}, nil
 }
 
 func (p *problem) changes(env []value) map[int]string {

@@ -32,9 +32,10 @@ const (
 )
 
 type result struct {
-	status Status
-	env    []value
-	proven bool
+	status   Status
+	env      []value
+	proven   bool
+	timedOut bool
 }
 
 // A search is the work on one problem.
@@ -81,6 +82,11 @@ func (s *search) solve() result {
 	if env := f.guess(); env != nil {
 		return result{status: Sat, env: f.simplify(env)}
 	}
+	if s.h.cyclic {
+		if env := f.sweep(); env != nil {
+			return result{status: Sat, env: f.simplify(env)}
+		}
+	}
 	whole := newScript(f, f.all(), anyText)
 	if whole.size > smallScript {
 		if r := s.restricted(f, mode{pinLengths: true, pinPositions: true}, mode{pinPositions: true}); r.status == Sat {
@@ -103,6 +109,9 @@ func (s *search) solve() result {
 		return r
 	}
 	s.solver.hopeless[s.p.shape] = true
+	if whole.size > maxScript {
+		return s.restricted(f, mode{tight: true})
+	}
 	return s.restricted(f, mode{pinLengths: true})
 }
 
@@ -251,12 +260,13 @@ func (s *search) ask(sc *script, limit int) (Status, []value) {
 	if sc.size > maxScript {
 		return Unknown, nil
 	}
-	commands := []string{"(check-sat)"}
+	if !s.ready() {
+		return Unknown, nil
+	}
 	if sc.nonlinear {
 		limit = min(limit, nonlinearLimit)
-		commands = append(commands, "(check-sat-using (then simplify propagate-values solve-eqs smt))")
 	}
-	for _, command := range commands {
+	for _, command := range s.solver.z3.commands(sc) {
 		switch v := s.check(sc, command, limit); v.status {
 		case Sat:
 			env, _ := sc.decode(v.model)
@@ -268,11 +278,16 @@ func (s *search) ask(sc *script, limit int) (Status, []value) {
 	return Unknown, nil
 }
 
-func (s *search) check(sc *script, command string, limit int) verdict {
+// ready starts Z3 again if it was lost, unless this search is over.
+func (s *search) ready() bool {
 	if s.err == nil && s.solver.z3 == nil && !s.timedOut {
 		s.err = s.solver.start(s.ctx)
 	}
-	if s.err != nil || s.timedOut {
+	return s.err == nil && !s.timedOut
+}
+
+func (s *search) check(sc *script, command string, limit int) verdict {
+	if !s.ready() {
 		return verdict{}
 	}
 	v, err := s.solver.z3.check(s.ctx, s.solver.patience, sc, command, limit)

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,16 +21,19 @@ type process struct {
 	out    *os.File
 	lines  *bufio.Reader
 	exited chan struct{}
+	old    bool  // before 4.12
 	used   bool  // it has history
 	spent  int64 // its resource count so far
 }
 
-const (
-	endMark  = "end-of-reply"
-	preamble = "(set-option :print-success false)(set-option :model true)(set-option :pp.decimal_precision 30)\n"
-)
+const endMark = "end-of-reply"
 
-var errTimeout = errors.New("solve: Z3 did not answer in time")
+// Cutting planes are as good as turned off: their numbers explode on checksums, and the resource
+// limit does not count that time.
+const preamble = "(set-option :print-success false)(set-option :model true)(set-option :pp.decimal_precision 30)" +
+	"(set-option :smt.arith.branch_cut_ratio 1000000)\n"
+
+var errTimeout = errors.New("no answer from Z3 in time")
 
 func launch(path string) (*process, error) {
 	cmd := exec.Command(path, "-in", "-smt2", "-memory:1024")
@@ -62,6 +66,38 @@ func launch(path string) (*process, error) {
 	return p, nil
 }
 
+// greet sets the options and learns the version.
+func (p *process) greet(ctx context.Context) error {
+	reply, err := p.exchange(ctx, 2*defaultPatience, preamble+"(get-info :version)")
+	for _, e := range reply {
+		var major, minor int
+		if e.head() != ":version" || len(e.list) != 2 {
+			continue
+		}
+		if _, err := fmt.Sscanf(e.list[1].atom, `"%d.%d`, &major, &minor); err == nil {
+			p.old = major == 4 && minor < 12
+			return nil
+		}
+	}
+	return cmp.Or(err, errors.New("it did not tell its version"))
+}
+
+// commands returns the ways to decide a script, to be tried in turn.
+func (p *process) commands(s *script) []string {
+	const simplified = "(check-sat-using (then simplify propagate-values solve-eqs %s))"
+	switch {
+	case !s.nonlinear:
+		return []string{"(check-sat)"}
+	case p.old && !s.reals:
+		// Its complete procedure runs on regardless of the resource limit.
+		return []string{
+			fmt.Sprintf(simplified, "(using-params smt :arith.nl.nra false)"),
+			fmt.Sprintf(simplified, "(using-params smt :arith.solver 2)"),
+		}
+	}
+	return []string{"(check-sat)", fmt.Sprintf(simplified, "smt")}
+}
+
 // kill also closes the pipes, which frees a reader even if Z3 was started by a wrapper script.
 func (p *process) kill() {
 	_ = p.cmd.Process.Kill()
@@ -82,7 +118,7 @@ func (p *process) exchange(ctx context.Context, patience time.Duration, commands
 	case killed:
 		return nil, errTimeout
 	case err != nil:
-		return nil, fmt.Errorf("solve: Z3 stopped: %w", err)
+		return nil, fmt.Errorf("lost the connection to Z3: %w", err)
 	}
 	return parseReply(text)
 }
