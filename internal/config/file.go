@@ -37,7 +37,7 @@ func readFile(path string, sections []section) error {
 	f := file{path: path, sections: sections}
 	tree, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
-		return f.syntaxError(err)
+		return f.syntaxError(err, text)
 	}
 	var body ast.Node
 	for _, document := range tree.Docs {
@@ -108,13 +108,18 @@ func decode(data []byte) string {
 	return string(utf16.Decode(units))
 }
 
-func (f file) syntaxError(err error) error {
+func (f file) syntaxError(err error, text string) error {
 	at, message := diag.Pos{File: f.path}, err.Error()
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		position := syntax.GetToken().Position
 		at.Line, at.Column, message = position.Line, position.Column, syntax.GetMessage()
 	}
-	return diag.At(at, "invalid YAML: %s", message).Hint("write each option once, as `name: value`, indented with spaces")
+	problem := diag.At(at, "invalid YAML: %s", message)
+	// Text pasted from a web page looks right and has these.
+	if before, _, found := strings.Cut(text, "\u00a0"); found {
+		return problem.Hint("line %d has a no-break space, which YAML does not take for a space", strings.Count(before, "\n")+1)
+	}
+	return problem.Hint("write each option once, as `name: value`, indented with spaces")
 }
 
 func (f file) pos(node ast.Node) diag.Pos {
