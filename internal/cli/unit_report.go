@@ -46,6 +46,9 @@ func (r unitReport) print() {
 		return
 	}
 	r.printHeading()
+	if r.Error != "" {
+		r.out.line("  %s", prose(r.Error, "    "))
+	}
 	if r.TestCount > 0 {
 		verdict := r.out.paint(yellow, "not verified")
 		if r.Verified {
@@ -55,9 +58,6 @@ func (r unitReport) print() {
 		if !r.Reproducible && r.Status != app.StatusKept {
 			r.out.line("  The time limit cut the search short, so another run may differ. Raise --timeout.")
 		}
-	}
-	if r.Error != "" {
-		r.out.line("  %s", prose(r.Error, "    "))
 	}
 	r.section(red, "Regressions", r.regressions())
 	if hint := r.hint(); hint != "" {
@@ -159,7 +159,7 @@ func (r unitReport) reproductions() (items []styled) {
 		if function.BugReproductionSuccess == nil {
 			continue
 		}
-		line, exception := function.Line, "the crash"
+		line, exception := function.Line, "crash"
 		if crash := function.CrashLogParsed; crash != nil {
 			line, exception = cmp.Or(crash.Line, line), cmp.Or(crash.ExceptionType, exception)
 		}
