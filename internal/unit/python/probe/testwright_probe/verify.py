@@ -112,12 +112,12 @@ class _Job:
         session.timer = Timer(session.cpu * IMPORT_ALLOWANCE, session.wall * IMPORT_ALLOWANCE)
         try:
             self.collect(session)
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001 - an import may raise anything
             problem = error if isinstance(error, Problem) else Problem.of(error, self.mirror)
             blocked = guard.take()
-            if blocked:
-                problem.event["hint"] = f"importing it {blocked[0]}, which confinement refused"
-            problem.event["final"] = bool(blocked) or session.timer.expired
+            if blocked and not problem.event["hint"]:
+                problem.event["hint"] = f"importing it {blocked[-1]}, which confinement refused"
+            problem.event["final"] = problem.refused or session.timer.expired
             session.send({"end": problem.event})
         finally:
             session.timer.stop()

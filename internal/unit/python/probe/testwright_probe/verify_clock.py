@@ -75,7 +75,7 @@ def _shift_datetime() -> None:
     # A subclass in the class's place would change isinstance, type and repr. So the methods are replaced
     # in the classes themselves, through the dictionary that their read-only view refers to.
     for owner, method in ((datetime, now), (datetime, utcnow), (date, today)):
-        replacement: Any = classmethod(method)  # type: ignore[arg-type]
+        replacement: Any = classmethod(method)
         try:
             setattr(owner, method.__name__, replacement)
         except TypeError:

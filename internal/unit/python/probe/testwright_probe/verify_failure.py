@@ -37,6 +37,7 @@ class Problem(Exception):
     def __init__(self, file: str, line: int, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.event: dict[str, Any] = {"file": file, "line": line, "message": message, "hint": hint}
+        self.refused = False  # whether confinement may be the cause
 
     @staticmethod
     def of(error: BaseException, mirror: Mirror) -> Problem:
@@ -55,13 +56,15 @@ class Problem(Exception):
         hint = ""
         if isinstance(error, ModuleNotFoundError):
             hint = "install it, or name the project's interpreter with --python"
-        return Problem(file, line, f"the tests cannot be collected: {message}", hint)
+        problem = Problem(file, line, f"the tests cannot be collected: {message}", hint)
+        problem.refused = isinstance(error, PermissionError)
+        return problem
 
 
 def show(value: object, spell: Any = repr) -> str:
     try:
         text: str = spell(value)
-    except Exception:
+    except Exception:  # noqa: BLE001 - the user's __repr__ may raise anything
         return f"<{type(value).__name__}>"
     return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "..."
 
@@ -127,9 +130,10 @@ def _expectation(text: str, frame: FrameType, line: int) -> str:
         elif isinstance(node, ast.Assert) and isinstance(node.test, ast.Compare):
             if isinstance(node.test.ops[0], (ast.Eq, ast.Is)):
                 return _value(node.test.comparators[0], frame)
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if _callee(node.value) in _SIDES and len(node.value.args) > 1:
-                return _value(node.value.args[1], frame)
+        elif isinstance(node, ast.Expr):
+            call = node.value
+            if isinstance(call, ast.Call) and _callee(call) in _SIDES and len(call.args) > 1:
+                return _value(call.args[1], frame)
     return ""
 
 

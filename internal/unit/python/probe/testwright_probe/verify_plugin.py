@@ -37,7 +37,9 @@ def collect(session: Session) -> None:
     """Run pytest as if from the project's root."""
     plugin = _Plugin(session)
     arguments = [session.mirror.file, "-q", "--no-header", "--tb=no", "--color=no", "--assert=rewrite"]
-    arguments += ["-p", "no:randomly", "--basetemp", os.path.join(session.folder, "pytest")]
+    # One shuffles the tests without being asked, and the other opens a socket if xdist is installed.
+    arguments += ["-p", "no:randomly", "-p", "no:rerunfailures"]
+    arguments += ["--basetemp", os.path.join(session.folder, "pytest")]
     for setting in ("cache_dir=" + os.path.join(session.folder, "cache"), "log_file=", "required_plugins="):
         arguments += ["-o", setting]
     os.chdir(session.mirror.root)
@@ -70,6 +72,13 @@ class _Plugin:
 
     def note(self, error: BaseException) -> None:
         self.error = self.error or error
+
+    def pytest_addoption(self, parser: Any) -> None:
+        for name in ("reruns", "reruns_delay", "only_rerun"):
+            parser.addini(name, "a setting of pytest-rerunfailures, which is turned off")
+
+    def pytest_configure(self, config: Any) -> None:
+        config.addinivalue_line("markers", "flaky: a mark of pytest-rerunfailures, which is turned off")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_parse(self) -> _Wrapper:

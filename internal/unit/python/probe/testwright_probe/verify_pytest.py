@@ -49,6 +49,9 @@ def _load_plugins() -> None:
             ):
                 with suppress(Exception):  # pytest will meet the error again, unless the plugin is turned off
                     entry.load()
+    if "pytest_metadata" in sys.modules:
+        # That plugin asks in every job, which tries to run uname. The answer is cached.
+        importlib.import_module("platform").platform()
     library = os.path.dirname(os.__file__)
     for name in set(sys.modules) - before:
         # Without this mark, pytest warns that the module was imported too early.
