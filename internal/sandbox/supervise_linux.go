@@ -37,7 +37,7 @@ type question struct {
 // answer is the kernel's struct seccomp_notif_resp.
 type answer struct {
 	id    uint64
-	value int64
+	_     int64
 	errno int32
 	flags uint32
 }

@@ -35,7 +35,7 @@ type Job struct {
 	CPU, Wall time.Duration
 }
 
-// Report has a result for each test, in file order.
+// Report has a result for each test, in file order unless a plugin of the project reorders them.
 type Report struct {
 	Tests    []Result
 	Warnings []string // what was refused during imports that carried on regardless
