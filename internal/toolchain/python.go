@@ -131,7 +131,9 @@ func query(ctx context.Context, launcher, dir string) (py *Python, sites []strin
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, nil, fmt.Errorf("this Python interpreter did not start within %v", queryLimit)
 	} else if err != nil {
-		return nil, nil, fmt.Errorf("this Python interpreter does not run: %w", err)
+		// Another kind of program may quote the script back.
+		cause, _, _ := strings.Cut(err.Error(), "exec(bytearray")
+		return nil, nil, fmt.Errorf("this does not run as a Python interpreter: %s", strings.TrimRight(cause, ` '"`))
 	}
 	_, out, ok := strings.Cut(out, "\x00testwright\x00") // start-up hooks may print before it
 	if !ok {

@@ -180,7 +180,7 @@ func TestPythonErrors(t *testing.T) {
 	write(t, hook, "import sys; sys.version_info = (3, 8, 18)\n")
 	wantError(t, find(python), "this is Python 3.8.18", "3.9 or later")
 	write(t, hook, "import os; os.write(2, b'no libpython'); os._exit(127)\n")
-	wantError(t, find(python), "does not run: no libpython", "--python")
+	wantError(t, find(python), "does not run as a Python interpreter: no libpython", "--python")
 	write(t, hook, "import os; os._exit(0)\n")
 	wantError(t, find(python), "not a Python interpreter", "--python")
 

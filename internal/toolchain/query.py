@@ -9,7 +9,7 @@ import sys
 sys.path[:] = [entry for entry in sys.path if entry]
 
 fields = [("version", ".".join(map(str, sys.version_info[:3])))]
-if fields and tuple(sys.version_info) >= (3, 9):
+if tuple(sys.version_info) >= (3, 9):
     import os
     import site
     from importlib.machinery import PathFinder
@@ -18,7 +18,8 @@ if fields and tuple(sys.version_info) >= (3, 9):
     fields.append(("stdlib", os.path.dirname(os.__file__)))
     fields += [("path", os.path.abspath(entry)) for entry in sys.path]
     fields += [("prefix", p) for p in (sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix)]
-    fields += [("site", folder) for folder in [*site.getsitepackages(), site.getusersitepackages()]]
+    fields += [("site", folder) for folder in site.getsitepackages()]
+    fields.append(("site", site.getusersitepackages()))
     fields += [("builtin", name) for name in sys.builtin_module_names]
     spec = PathFinder.find_spec("pytest")
     if spec is not None and spec.loader is not None and spec.origin:

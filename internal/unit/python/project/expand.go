@@ -121,7 +121,7 @@ func (p *Project) unreadable(given string, err error) error {
 		return diag.At(pos, "cannot read it: %w", err)
 	}
 	missing := diag.At(pos, "no such file or folder")
-	if nearest := diag.Nearest(filepath.Base(given), p.list(filepath.Dir(absolute(given))).names); nearest != "" {
+	if nearest := misspelling(filepath.Base(given), p.list(filepath.Dir(absolute(given))).names); nearest != "" {
 		return missing.Hint("the closest name is %s", filepath.Join(filepath.Dir(given), nearest))
 	}
 	if !strings.HasSuffix(given, ".py") && allNames(strings.Split(given, ".")) {
@@ -142,4 +142,20 @@ func validName(text string) string {
 		return "_" + name
 	}
 	return name
+}
+
+// misspelling returns the known name that differs from name in one short stretch, or "".
+func misspelling(name string, known []string) string {
+	nearest := diag.Nearest(name, known)
+	a, b := strings.ToLower(name), strings.ToLower(nearest)
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	if max(len(a), len(b)) > min(3, len(name)/2) {
+		return ""
+	}
+	return nearest
 }

@@ -49,8 +49,8 @@ func (p *Project) importRootOf(path string) string {
 	needs := p.needsOf(path, root)
 	// Code that imports its neighbours by their bare names works from this root only.
 	anchored := slices.ContainsFunc(needs, func(n need) bool { return n.ref.level == 0 && p.satisfies(root, n.ref) })
-	if !anchored {
-		root = p.enclosingRoot(root)
+	if higher := p.enclosingRoot(root); !anchored && higher != root {
+		root, needs = higher, p.needsOf(path, higher)
 	}
 	for _, n := range needs {
 		if higher := p.rootFor(n, root, anchored); allNames(elements(higher, dir)) {
@@ -103,27 +103,51 @@ type need struct {
 	dir string
 }
 
-// needsOf gathers the imports that place a file. In a package those of its other files count too, so that
-// all of them agree on its name.
+// needsOf gathers the imports that place a file. Those of its neighbours count too, so that the files of
+// one package agree on its name.
 func (p *Project) needsOf(path, root string) []need {
 	var needs []need
 	relative := false
 	for _, ref := range p.importsOf(path) {
-		needs = append(needs, need{ref, filepath.Dir(path)})
+		if dir := filepath.Dir(path); p.isLocal(ref, dir) {
+			needs = append(needs, need{ref, dir})
+		}
 		relative = relative || ref.level > 0
 	}
 	top := root
 	if parts := elements(root, path); len(parts) > 1 {
 		top = filepath.Join(root, parts[0])
-	} else if !relative {
-		return needs
 	}
-	shared := p.packages.get(top, func() []need { return p.packageNeeds(top) })
-	if top == root {
-		// A script beside the file may import it by its bare name, which says nothing about the file.
-		shared = slices.DeleteFunc(slices.Clone(shared), func(n need) bool { return n.ref.level > 0 || p.satisfies(root, n.ref) })
+	for _, n := range p.packages.get(top, func() []need { return p.packageNeeds(top) }) {
+		// Loose files need not belong together. A neighbour counts only if it imports from the folder by
+		// name, or if this file imports relatively and so may load it.
+		if top != root || n.ref.level == 0 && !p.satisfies(root, n.ref) && (relative || reaches(n.ref, root)) {
+			needs = append(needs, n)
+		}
 	}
-	return append(needs, shared...)
+	return needs
+}
+
+// reaches reports whether an absolute import spells the end of dir's path and then goes on into it.
+func reaches(ref importRef, dir string) bool {
+	full := ref.full()
+	for i := 1; i < len(full); i++ {
+		if strings.HasSuffix(dir, string(filepath.Separator)+filepath.Join(full[:i]...)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLocal reports whether an import could mean something in dir or above it. Most name a library instead.
+func (p *Project) isLocal(ref importRef, dir string) bool {
+	for ref.level == 0 && !p.list(dir).dir(ref.module[0]) && !p.list(dir).file(ref.module[0]+".py") {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+		dir = filepath.Dir(dir)
+	}
+	return true
 }
 
 // packageNeeds keeps only the imports that could move the package's root or hold it in place.
@@ -147,9 +171,9 @@ func (p *Project) packageNeeds(top string) []need {
 			for _, ref := range p.importsOf(path) {
 				key := strings.Repeat(".", max(0, ref.level-len(elements(top, dir))))
 				if ref.level == 0 {
-					key = ref.module[0]
+					key = strings.Join(ref.module[:min(2, len(ref.module))], ".")
 				}
-				if !seen[key] {
+				if !seen[key] && p.isLocal(ref, top) {
 					seen[key], needs = true, append(needs, need{ref, dir})
 				}
 			}

@@ -129,7 +129,7 @@ func (p *Project) notFound(parts, dirs []string) error {
 				}
 			}
 		}
-		if nearest := diag.Nearest(part, known); nearest != "" {
+		if nearest := misspelling(part, known); nearest != "" {
 			return err.Hint("the closest name is %s%s", prefix, nearest)
 		}
 		break
