@@ -12,6 +12,7 @@ The work runs in this order, with a file or two for each step:
 from __future__ import annotations
 
 import ast
+import gc
 from types import ModuleType
 
 from ..literals import Json, set_home
@@ -46,6 +47,19 @@ def describe(
     The files are only parsed. A failure to understand some code costs only that code its types,
     unless `strict` asks for the exception.
     """
+    # The work makes many small objects and frees few, so collecting would only cost time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _describe(module, tree, test_files, package_files, strict)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _describe(
+    module: ModuleType, tree: ast.Module, test_files: list[str], package_files: list[str], strict: bool
+) -> Json:
     # Imported here so that listing targets does not pay for them.
     from . import targets
     from .callables import Callables
@@ -62,7 +76,7 @@ def describe(
     examples = Examples(usage)
     examples.gather(test_files, package_files)
     classes = Classes(Callables(Evidence(usage, examples, [one.function for one in found])))
-    described = []
+    described: list[Json] = []
     for target in found:
         with project.tolerant():
             described += filter(None, [targets.describe(target, classes)])

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import ast
 import sys
+from contextlib import suppress
 from enum import Enum
 from importlib import import_module
 from types import FunctionType
 from typing import Any
 
-from ..literals import Json, literal, ref_of
+from ..literals import Json, literal
 from . import shapes, syntax
 from .library import Library
 from .limits import constrain
@@ -20,7 +21,8 @@ from .objects import MISSING, dotted, inherits, is_a, is_abstract, is_class, mem
 from .shapes import ANY, BYTES, FLOAT, INT, NONE, NUMBER, STR, of, texts, union
 from .sources import Project, Source, parameters_of, parse
 
-_MAX_DEPTH = 7
+# Recursive aliases and families of TypedDicts would otherwise unfold without end.
+_MAX_DEPTH, _MAX_PARTS = 9, 200
 _PATH = of("path")
 
 
@@ -106,12 +108,13 @@ class Annotations:
         self.library = Library()
         self.classes: dict[str, type] = {}
         self._open: list[int] = []
+        self._parts = 0
 
     def key(self, cls: type) -> str:
         """Return the class's key in Module.Classes."""
-        ref = ref_of(cls)
-        key = f"{ref['module']}:{ref['name']}" if ref else f"{cls.__module__}:{cls.__qualname__}"
-        self.classes.setdefault(key, cls)
+        key = f"{cls.__module__}:{cls.__qualname__}"
+        while self.classes.setdefault(key, cls) is not cls:  # A factory's classes share one name.
+            key += "'"
         return key
 
     def class_of(self, shape: Json | None) -> type | None:
@@ -121,13 +124,16 @@ class Annotations:
 
     def read(self, annotation: Any, source: Source, owner: type | None = None) -> Json:
         """Return the Type that an annotation names, with `any` for what cannot be told."""
-        if annotation is MISSING or len(self._open) > _MAX_DEPTH or self._open.count(id(annotation)) > 1:
+        depth = len(self._open)
+        spent = depth > _MAX_DEPTH or (depth > 1 and self._parts > _MAX_PARTS)
+        if annotation is MISSING or spent or self._open.count(id(annotation)) > 1:
             return ANY
         self._open.append(id(annotation))
-        depth, found = len(self._open), ANY
+        self._parts = self._parts + 1 if depth else 0
+        found = ANY
         with self.project.tolerant():
             found = (self._syntax if is_a(annotation, ast.AST) else self._live)(annotation, source, owner)
-        del self._open[depth - 1 :]
+        del self._open[depth:]
         return found
 
     def _syntax(self, node: ast.expr, source: Source, owner: type | None) -> Json:
@@ -166,10 +172,8 @@ class Annotations:
         module, attribute = source.imports[node.id]
         # A test that passes such an object imports its module too. Other packages can be slow to load.
         if module not in sys.modules and (self.project.is_ours(module) or module in ("ipaddress", "logging")):
-            try:
+            with suppress(Exception, SystemExit):
                 import_module(module)
-            except (Exception, SystemExit):
-                return MISSING
         found = sys.modules.get(module, MISSING)
         return peek(found, attribute) if attribute else found
 
@@ -231,7 +235,7 @@ class Annotations:
             elems.append(NONE)
         known = union(elems, limit=20)
         # With None alone, the caller would take it that nothing else is allowed.
-        return {"k": "union", "elems": [ANY, NONE]} if known is NONE and len(elems) > 1 else known
+        return shapes.OPTIONAL if known is NONE and len(elems) > 1 else known
 
     def _literal(self, args: list[Any], source: Source, owner: type | None) -> Json:
         values: list[Json | None] = []

@@ -8,7 +8,7 @@ from typing import Any
 from ..literals import Json, literal
 from . import known, operations, shapes, syntax
 from .expressions import REJECTED, ExpressionReader, Scope, either
-from .objects import MISSING
+from .objects import MISSING, is_class
 from .slots import ITEM, Inner, Slot, holding
 from .sources import parameters_of
 
@@ -76,8 +76,11 @@ class BodyReader(ExpressionReader):
     def _raise(self, node: ast.Raise) -> None:
         if syntax.last_name(node.exc) in ("TypeError", "NotImplementedError"):
             _mark_strict(self.scope)
-        if node.exc is not None:
-            self.read(node.exc)
+        # A message shows any value at all, but an exception of ours may use its arguments.
+        if isinstance(node.exc, ast.Call):
+            cls = self.function.resolve(node.exc.func)
+            if is_class(cls) and self.usage.project.method(cls, "__init__") is not None:
+                self.read(node.exc)
 
     def _if(self, node: ast.If) -> None:
         self._branches(list(zip(self.test(node.test), (node.body, node.orelse))))
@@ -172,7 +175,8 @@ class BodyReader(ExpressionReader):
                 self.scope[node.name] = subject
             return self._pattern(node.pattern, subject) if node.pattern else {"k": "int", "v": "1"}
         if form == "MatchOr":
-            return [self._pattern(one, subject) for one in node.patterns][0]
+            examples = [self._pattern(one, subject) for one in node.patterns]
+            return examples[0]
         narrowed = Slot()
         example: Json | None = None
         if form in ("MatchValue", "MatchSingleton"):

@@ -16,6 +16,8 @@ from .sources import Function, Parameter
 
 _COROUTINE = 0x80  # The flag on the code of an `async def` that does not yield.
 _VARIADIC = ("rest", "keyword_rest")
+_BY_NAME = ("keyword", "keyword_rest")
+_ORDER = ("positional", "either", "rest", *_BY_NAME)
 _CONSTRUCTOR_PARTS = syntax.words("__init__ __new__ __post_init__ __attrs_post_init__ model_post_init")
 
 
@@ -37,6 +39,8 @@ class Callables:
         summary = self.usage.read(function)
         outer = next(layers(obj), None) or function.live
         slots = self._signature(function, obj)
+        own = slots == list(summary.slots.values())
+        slots = _public(slots)
         result: Json = {"name": name, "ref": ref, "form": form, "params": [self._param(one) for one in slots]}
         awaited = isinstance(function.node, ast.AsyncFunctionDef) and not summary.yields
         if awaited or (outer is not None and outer.__code__.co_flags & _COROUTINE):
@@ -45,9 +49,14 @@ class Callables:
             result.update(line=syntax.first_line(function.node), end_line=function.node.end_lineno)
         if form == "setter" or (form in ("method", "getter") and self.usage.changes(function)):
             result["changes"] = True
-        own = slots == list(summary.slots.values())
         calls = list(self.evidence.examples.calls.get(function, {}).values()) if own else []
-        calls = [one for one in calls if ("on" in one) == (form == "method")]
+        hidden = set(summary.slots) - {one.name for one in slots}
+        calls = [
+            one
+            for one in calls
+            if ("on" in one) == (form == "method")
+            and hidden.isdisjoint(arg["name"] for arg in one.get("args", ()))
+        ]
         result["examples"] = [{**one, "fn": ref, "form": form} for one in calls[: 8 if brief else None]]
         bodies = self._bodies(function, form)
         if bodies not in self._constants:
@@ -89,14 +98,10 @@ class Callables:
                 if "" in keywords or _parameter(one).passing in ("positional", "either", "rest")
             ]
             named = [one for one in slots if _parameter(one).passing == "keyword"]
-            if not any(_parameter(one).optional for one in fixed) and callee is not function:
-                order = ("positional", "either", "rest", "keyword", "keyword_rest")
-                merged = fixed + theirs + named
-                if (
-                    sorted(merged, key=lambda one: order.index(_parameter(one).passing))[: len(fixed)]
-                    == fixed
-                ):
-                    slots = sorted(merged, key=lambda one: order.index(_parameter(one).passing))
+            merged = sorted(fixed + theirs + named, key=lambda one: _ORDER.index(_parameter(one).passing))
+            required = not any(_parameter(one).optional for one in fixed)
+            if required and callee is not function and merged[: len(fixed)] == fixed:
+                slots = merged
         return self._through_wrappers(function, obj, slots)
 
     def _through_wrappers(self, function: Function, obj: object, slots: list[Slot]) -> list[Slot]:
@@ -154,6 +159,17 @@ class Callables:
 def _parameter(slot: Slot) -> Parameter:
     assert slot.param is not None
     return slot.param[1]
+
+
+def _public(slots: list[Slot]) -> list[Slot]:
+    """Leave out the last optional parameters if their names mark them as internal."""
+    kept: list[Slot] = []
+    for slot in reversed(slots):
+        one = _parameter(slot)
+        last = one.passing == "keyword" or all(_parameter(later).passing in _BY_NAME for later in kept)
+        if not (last and one.optional and one.name.startswith("_") and not one.name.startswith("__")):
+            kept.append(slot)
+    return kept[::-1]
 
 
 def _supplied(wrapper: ast.AST, free: dict[str, Any]) -> tuple[int, list[str]]:

@@ -190,7 +190,7 @@ class Classes:
             seen.update(vars(base))
 
     def _methods(self, cls: type, key: str) -> list[Json]:
-        found = []
+        found: list[Json] = []
         for name, stored, function in self._members(cls):
             if not function.receiver or function.on_class or len(found) >= _MAX_METHODS:
                 continue
@@ -224,6 +224,7 @@ class Classes:
                 self.usage.read_class(cls)
                 use = self.usage.read(start).me.part(("attr", name))
                 stated = shapes.alternatives(shapes.union(one.fact or shapes.ANY for one in use.given))
+                self.callables.evidence.effort = 0
                 shape = self.callables.evidence.infer([use], 0, name, stated)
                 ref = member_ref(cls, name)
                 param = {"name": name, "passing": "positional", "type": shape}

@@ -99,9 +99,8 @@ class Constants:
             return []
         if isinstance(node, (ast.Assert, ast.AnnAssign)):
             return list(filter(None, [node.test if isinstance(node, ast.Assert) else node.value]))
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if syntax.last_name(node.value) in _MESSAGES:
-                return []
+        if isinstance(node, ast.Expr) and syntax.last_name(node.value) in _MESSAGES:
+            return []
         if isinstance(node, ast.Call) and node.args and dotted(function.resolve(node.func)) in _MATCHERS:
             first = node.args[0]
             pattern = first.value if isinstance(first, ast.Constant) else function.resolve(first)
@@ -121,7 +120,7 @@ class Constants:
 
 
 def _add(obj: object, values: list[Json]) -> None:
-    value = literal(obj) if is_a(obj, Enum) else scalar(obj)
+    value = literal(obj) if is_a(obj, Enum) and type(obj) is not re.RegexFlag else scalar(obj)
     if (
         value is not None
         and value["k"] not in ("none", "bool", "path")

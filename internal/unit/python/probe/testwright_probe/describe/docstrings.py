@@ -28,6 +28,8 @@ _SYNONYMS = {
     for word in syntax.words(spellings)
 }
 _PLAIN_WORDS = frozenset(syntax.words("str int float bool list dict tuple set bytes date datetime"))
+# In prose, these are as often verbs or topics as types.
+_AMBIGUOUS = frozenset(syntax.words("number map set file text flag date list function"))
 _HEADING = r"(?:Args|Arguments|Parameters|Params|Attributes|Keyword Arg(?:ument)?s|Other Parameters)"
 
 
@@ -59,10 +61,8 @@ def parameter_types(doc: str) -> dict[str, str]:
 def _from_prose(text: str) -> str:
     """Read only a description that opens with its type: "A list of strings to ..."."""
     start = re.match(r"(?:an? |the )?(?:optional )?(\w+)(?: of (\w+))?", text.lower())
-    if not start or start[1] in ("number", "map", "set", "file", "text", "flag", "date", "list", "function"):
-        # These are as often verbs or topics as types.
-        if not start or not (start[1] == "list" and start[2]):
-            return ""
+    if not start or (start[1] in _AMBIGUOUS and not (start[1] == "list" and start[2])):
+        return ""
     outer, inner = (_SYNONYMS.get(word, word) for word in (start[1], start[2] or ""))
     if outer not in _PLAIN_WORDS and outer != "Callable":
         return ""

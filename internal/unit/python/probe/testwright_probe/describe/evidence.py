@@ -8,12 +8,14 @@ from ..literals import Json, literal, resolve
 from . import docstrings, shapes, syntax
 from .annotations import choice
 from .examples import Examples
-from .guesses import Group, Guesser
+from .groups import Group
+from .guesses import Guesser
 from .objects import MISSING, is_class, peek
 from .shapes import ANY, NONE, alternatives, union
 from .slots import ITEM, VALUE, Slot
 from .sources import Function, Parameter
 from .usage import Usage
+from .values import is_writable
 
 _MAX_SHARED = 32
 _SYMMETRIC = syntax.COMPARISONS | {
@@ -43,7 +45,7 @@ class Evidence(Guesser):
             return self.examples.type_of(value)
         obj = resolve(value["ref"])
         if callable(obj):
-            return choice([value])
+            return union([choice([value]), ANY if is_class(obj) else shapes.of("func")])
         return self.usage.type_of_object(obj)
 
     def _passed(self, function: Function, parameter: Parameter) -> list[Json]:
@@ -63,11 +65,11 @@ class Evidence(Guesser):
         counts: dict[str, int] = {}
         for one in seen:
             counts[one["k"]] = counts.get(one["k"], 0) + 1
-        found = sorted(seen, key=lambda one: -counts[one["k"]])
+        found = [shapes.widened(one) for one in sorted(seen, key=lambda one: -counts[one["k"]])]
         default = default_of(parameter)
         if default is not None:
             found.append(shapes.type_of(default, self.object_type))
-        elif parameter.default is not MISSING and not _is_sentinel(parameter):
+        elif parameter.default is not MISSING:
             found.append(self.usage.type_of_object(parameter.default))
         docs = [syntax.docstring(function.node)]
         if function.owner is not None and function.name in ("__init__", "__new__", ""):
@@ -77,7 +79,7 @@ class Evidence(Guesser):
             text = docstrings.parameter_types(doc).get(parameter.name)
             if text:
                 found.append(self.usage.annotations.read(text, function.source, function.owner))
-        return alternatives(union(found))
+        return [one for one in alternatives(union(found)) if one["k"] != "any"]
 
     def examples_for(self, group: Group) -> list[Json]:
         values = []
@@ -92,7 +94,7 @@ class Evidence(Guesser):
                 values += self._passed(*caller.param) if caller.param else self.usage.spell(caller)
             tables = [one["items"] for one in self._shared.get(first.name, ())[:_MAX_SHARED]]
             values += [table[i] for i in range(shapes.MAX_VALUES) for table in tables if i < len(table)]
-        return values[: _MAX_SHARED * 3]
+        return [value for value in values[: _MAX_SHARED * 3] if is_writable(value)]
 
     def namesakes(self, name: str) -> list[Json]:
         if name not in self._borrowed:
@@ -108,6 +110,7 @@ class Evidence(Guesser):
         """Return the Type for a parameter's slot, and whether the author wrote all of it down."""
         assert slot.param is not None
         function, parameter = slot.param
+        self.effort = 0
         written = self.usage.declared(function, parameter)
         whole = shapes.is_whole(written)
         group = Group(self.usage, [slot])
@@ -161,10 +164,12 @@ class Evidence(Guesser):
                 if arg["name"] not in taken:
                     seen = shapes.type_of(arg["value"], self.object_type)
                     old = members.get(arg["name"], shapes.member(arg["name"], ANY, optional=True))
-                    joined = shapes.with_values(union([seen, old["type"]]), [arg["value"]], self.object_type)
+                    joined = shapes.with_values(
+                        union([shapes.widened(seen), old["type"]]), [arg["value"]], self.object_type
+                    )
                     members[arg["name"]] = {**old, "type": joined}
         result = {"k": "dict", "elems": [shapes.texts("name", "size"), shape["elems"][1]]}
-        result["members"] = [one for name, one in members.items() if name not in taken]
+        result["members"] = [one for name, one in members.items() if name not in taken and name[0] != "_"]
         # Made-up keywords are noise, unless the code goes through whatever it is given.
         return result if "listed" in group.marks else {**result, "fixed": True}
 
@@ -172,17 +177,7 @@ class Evidence(Guesser):
 _OPEN_KINDS = frozenset((*shapes.SEQUENCES, "dict"))
 
 
-def _is_sentinel(parameter: Parameter) -> bool:
-    default = parameter.default
-    name = type(default).__name__.lower()
-    return type(default) is object or any(
-        word in name for word in ("sentinel", "missing", "unset", "default")
-    )
-
-
 def default_of(parameter: Parameter) -> Json | None:
     """Return the default as a test could write it."""
     value = None if parameter.default is MISSING else literal(parameter.default, 60)
-    if value is not None and value["k"] == "named" and syntax.is_private(value["ref"]["name"]):
-        return None
-    return value
+    return value if value is not None and is_writable(value) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import sys
 from itertools import islice, product
 from typing import Any
@@ -70,7 +71,7 @@ class Examples(ValueReader):
         own = os.path.abspath(home.namespace.get("__file__") or "")
         for path in sorted(map(os.path.abspath, paths)):
             text = read(path) if path != own and budget > 0 else b""
-            if not text or mention.encode() not in text:
+            if not text or (mention and not _imports(text, mention)):
                 continue
             if len(text) <= budget * 2:
                 budget -= len(text)
@@ -205,6 +206,13 @@ class Examples(ValueReader):
                 self.scope.update((key, Live(value)) for key, value in names if not key.startswith("_"))
             else:
                 self.scope[name] = Live(peek(found, attribute) if attribute else found)
+
+
+def _imports(text: bytes, name: str) -> bool:
+    """Report, without parsing, whether a file seems to import the module of this short name."""
+    word = re.escape(name).encode()
+    pattern = rb"\bimport\s+(?:\([^)]*|[^\n]*)\b%b\b|\b%b\s+import\b" % (word, word)
+    return name.encode() in text and re.search(pattern, text) is not None
 
 
 def _sets_up(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:

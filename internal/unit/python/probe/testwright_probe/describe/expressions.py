@@ -108,7 +108,14 @@ class ExpressionReader:
                 if bound is not None:
                     self.read(bound).need(slots.WHOLE)
             return base if base.obj is MISSING else Slot(base.fact)
-        found = operations.subscript(base, self.read(node.slice))
+        key, cls = self.read(node.slice), self.usage.annotations.class_of(base.fact)
+        name = "__setitem__" if isinstance(node.ctx, ast.Store) else "__getitem__"
+        method = self.usage.project.method(cls, name) if cls else None
+        if method is not None and method.parameters:
+            self.summary.note_call(method, on_self=base is self.me)
+            key.flow(self.usage.summary(method).slots[method.parameters[0].name])
+            return base.part(VALUE)
+        found = operations.subscript(base, key)
         if isinstance(node.ctx, ast.Store) and not (found.needs or found.parts or found.flows):
             found.marks.add("stored")
         return found
@@ -430,4 +437,11 @@ def either(options: list[Slot]) -> Slot:
     # `x = 10 if x is None else x` shows what x stands for.
     if "none" in chosen.marks or "condition" in chosen.marks:
         chosen.peers += [one for one in options if one is not chosen and one.kind != "none"]
-    return chosen
+    unknown = list(dict.fromkeys(one for one in outside if one.fact is None))
+    if len(unknown) < 2:
+        return chosen
+    joined = Slot()
+    joined.parent = chosen
+    for one in unknown:
+        one.flow(joined)
+    return joined

@@ -27,14 +27,15 @@ def generated(project: Project, cls: type) -> list[Parameter] | None:
     return _from_code(project, cls, vars(start)["__init__"])
 
 
-def inherited(cls: type) -> list[Parameter] | None:
+def inherited(cls: type, *, ours: bool) -> list[Parameter] | None:
     """Return the parameters that a class gets from a built-in base, or None if they are unknown."""
     if inherits(cls, BaseException):
         one = Parameter("message", "positional", str)
     else:
         base = next((base for base in _BUILT_INS if inherits(cls, base)), None)
         if base is None:
-            return [] if definer(cls, "__init__") is definer(cls, "__new__") is object else None
+            # The bases that people extend without a constructor, such as tzinfo, take nothing.
+            return [] if ours or definer(cls, "__init__") is definer(cls, "__new__") is object else None
         if any(one.__name__ == "defaultdict" for one in mro(cls)):
             return []
         one = Parameter("items" if base in _BUILT_INS[:5] else "value", "positional", base)

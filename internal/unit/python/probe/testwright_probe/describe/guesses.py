@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
 
 from ..literals import Json
 from . import known, names, shapes, slots, syntax
+from .groups import Group
 from .objects import is_abstract, mro
 from .shapes import ANY, BOOL, FLOAT, INT, NONE, STR, alternatives, of, union
-from .slots import ITEM, KEY, RESULT, VALUE, Need, Part, Slot
+from .slots import ITEM, KEY, RESULT, VALUE, Need, Slot
 from .usage import Usage
 
-_MAX_GROUP, _MAX_DEPTH, _MAX_MEMBERS = 60, 4, 24
+_MAX_DEPTH, _MAX_MEMBERS = 4, 24
+# After this many parts of one parameter, only its outer parts are looked into. Code that walks
+# a tree of any type would otherwise give a type of thousands of parts.
+_MAX_EFFORT = 40
 _LIBRARY_KINDS = {
     "file": "io.StringIO",
     "binary": "io.BytesIO",
@@ -21,77 +24,10 @@ _LIBRARY_KINDS = {
     "array": "numpy.ndarray",
     "iterator": "builtins.iterator",
 }
-_SPECIAL_NEEDS: dict[str, Need] = {
-    "__iter__": slots.ITERABLE,
-    "__len__": slots.SIZED,
-    "__contains__": slots.SIZED,
-    "__getitem__": slots.INDEXABLE,
-    "__call__": ("func",),
-    "__name__": ("func",),
-    "__index__": slots.WHOLE,
-    "__fspath__": ("path",),
-    "__next__": ("iterator",),
-}
 _NUMERALS = {
     slots.CONVERTS_TO_INT: [shapes.texts("12", "0", "-3"), INT],
     slots.CONVERTS_TO_FLOAT: [FLOAT, INT, shapes.texts("1.5", "12")],
 }
-
-
-class Group:
-    """A value's slot together with all those that it flows into."""
-
-    def __init__(self, usage: Usage, start: Iterable[Slot]) -> None:
-        members = dict.fromkeys(start)
-        self.slots = list(members)
-        for slot in self.slots:
-            if slot.param is not None:
-                usage.read(slot.param[0])
-            elif slot.shared is not None:
-                usage.read_class(slot.shared[0])
-            for other in slot.flows:
-                if other not in members and len(members) < _MAX_GROUP:
-                    members[other] = None
-                    self.slots.append(other)
-        self.marks = {mark for slot in self.slots for mark in slot.marks}
-        self.parts: dict[Part, list[Slot]] = {}
-        for slot in self.slots:
-            for which, part in slot.parts.items():
-                self.parts.setdefault(which, []).append(part)
-        self.needs = list(dict.fromkeys(need for slot in self.slots for need in slot.needs))
-        self.attributes = []
-        for name, parts in self.named("attr").items():
-            if name in _SPECIAL_NEEDS:
-                self.needs.append(_SPECIAL_NEEDS[name])
-            elif not name.startswith("__") and "optional" not in parts[0].marks:
-                self.attributes.append(name)
-
-    def named(self, step: str) -> dict[str, list[Slot]]:
-        return {str(which[1]): parts for which, parts in self.parts.items() if which[0] == step}
-
-    def within(self, *steps: Part, positions: bool = False) -> list[Slot]:
-        chosen = [which for which in self.parts if which in steps or (positions and which[0] == "at")]
-        return [part for which in chosen for part in self.parts[which]]
-
-    def results(self) -> list[Slot]:
-        """List the results of arithmetic on the value, and of arithmetic on those."""
-        found = dict.fromkeys(one for slot in self.slots for one in slot.feeds)
-        queue = list(found)
-        for slot in queue:
-            for other in slot.feeds + slot.flows:
-                if other not in found and len(found) < _MAX_GROUP:
-                    found[other] = None
-                    queue.append(other)
-        return queue
-
-    def allows(self, shape: Json) -> bool:
-        """Report whether no use rules this type out."""
-        kind = shape["k"]
-        if kind in ("object", "record", "choice", "none"):
-            return True
-        kind = "int" if kind == "bool" else kind
-        has = known.ATTRIBUTES.get(kind, frozenset())
-        return all(kind in need for need in self.needs) and has.issuperset(self.attributes)
 
 
 class Guesser:
@@ -99,6 +35,7 @@ class Guesser:
 
     def __init__(self, usage: Usage) -> None:
         self.usage = usage
+        self.effort = 0
         self._attributes: list[tuple[type, set[str]]] | None = None
 
     def stated(self, slot: Slot) -> list[Json]:
@@ -115,8 +52,9 @@ class Guesser:
         self, start: list[Slot], depth: int = 0, name: str = "", stated: list[Json] | None = None
     ) -> Json:
         """Return the type of the value that these slots stand for."""
-        if depth > _MAX_DEPTH or not (start or name):
+        if depth > (_MAX_DEPTH if self.effort < _MAX_EFFORT else 1) or not (start or name):
             return ANY
+        self.effort += 1
         group = Group(self.usage, start)
         name = name or next((slot.name for slot in group.slots if slot.name), "")
         found = list(stated or ())
@@ -131,19 +69,28 @@ class Guesser:
         if any(one["k"] in ("object", "choice") or group.allows(one) for one in plain):
             # The uses are explained already. They can only add that fractions are welcome too.
             used = [one for one in used if one is FLOAT and any(kind["k"] == "int" for kind in plain)]
+        if "listed" in group.marks and not any(slot.width for slot in group.slots):
+            found = [of("tuple", union(one["elems"])) if one["k"] == "tuple" else one for one in found]
         found = [self.fill(one, group, depth, name) for one in found + used]
         if tested and not sure and not used and "strict" not in group.marks:
-            tested.append(self._other_than(tested, group, name))
+            # There is a path for other types too, but only these hints say which.
+            hinted = [*self._from_peers(group), *alternatives(names.suggested(name))]
+            tested += [one for one in hinted if group.allows(one)][:1]
+        wish = names.suggested(name)["k"]
+        tested.sort(key=lambda one: one["k"] != wish)
         shape = union(found + tested if sure else tested + found)
         if shape is not ANY and "none" in group.marks and depth <= 1:
             shape = union([shape, NONE])
         if shape["k"] == "none":
-            shape = {"k": "union", "elems": [ANY, NONE]}
+            shape = shapes.OPTIONAL
         return self.illustrate(shape, group, name)
 
     def illustrate(self, shape: Json, group: Group, name: str) -> Json:
         """Add example values: first those that the code or its callers show, then plausible ones."""
-        if any(one["k"] == "str" for one in alternatives(shape)):
+        first = group.slots[0].param if group.slots else None
+        # A template for % or strftime is best varied from its default.
+        template = first is not None and type(first[1].default) is str and "%" in first[1].default
+        if not template and any(one["k"] == "str" for one in alternatives(shape)):
             for word in [name] + [slot.name for slot in group.slots[1:6]]:
                 plausible = names.suggested(word).get("values")
                 if plausible:
@@ -172,12 +119,6 @@ class Guesser:
                 found.append(shapes.with_values(filled, test.values, self.object_type))
         return found
 
-    def _other_than(self, tested: list[Json], group: Group, name: str) -> Json:
-        """Pick a type for the path that the code takes when none of its type tests holds."""
-        taken = {one["k"] for one in tested}
-        options = [*self._from_peers(group), *alternatives(names.suggested(name)), STR, INT, FLOAT]
-        return next((one for one in options if one["k"] not in taken and group.allows(one)), ANY)
-
     def from_use(self, group: Group, name: str, depth: int, *, firm_only: bool) -> list[Json]:
         """List the types that the uses point to, with their parts left open."""
         needs = list(group.needs)
@@ -200,6 +141,9 @@ class Guesser:
             return sorted(_NUMERALS[needs[0]], key=lambda one: one["k"] != kind)
         if kind in ("int", "float"):
             return self._numbers(kind, needs, group, name)
+        if kind == "file":
+            reads = Group(self.usage, group.within(("attr", "read"), ("attr", "readline"))).within(RESULT)
+            kind = kind if Group(self.usage, reads + group.within(ITEM)).allows(STR) else "binary"
         if kind in _LIBRARY_KINDS:
             item = [self.infer(group.within(ITEM), depth + 1)] if kind in ("iterator", "deque") else []
             return [self.usage.annotations.library.type(_LIBRARY_KINDS[kind], item) or ANY]
@@ -226,7 +170,8 @@ class Guesser:
         for result in group.results():
             if any(("attr", unit) in result.parts for unit in known.ATTRIBUTES["duration"]):
                 wishes.append("date" if ("attr", "days") in result.parts else "datetime")
-            wishes += [need[0] for need in result.needs if len(need) == 1]
+            wishes += [need[0] for need in result.needs if len(need) == 1 or "str" not in need]
+            wishes += ["int"] if {"integer", "fraction"} & result.marks else []
         items = Group(self.usage, group.within(ITEM, VALUE, positions=True))
         keys = Group(self.usage, group.within(KEY))
         if (

@@ -48,6 +48,7 @@ _FUNCTION_ROWS = {
         "float": "float > float",
         "str repr ascii format": "> str",
         "bytes bytearray": "> bytes",
+        "memoryview": "bytes >",
         "hash id": "> int",
         "pow divmod": "num num >",
         "open": "name str >",
@@ -282,7 +283,7 @@ def _builtin(name: str, args: list[Slot], keyed: bool) -> Slot:
     if name == "dict":
         first.need(("dict", "list"))
         copy = Slot(of("dict"))
-        first.feeds.append(copy)
+        copy.parts = first.parts
         return copy
     return Slot()
 
@@ -328,6 +329,8 @@ def method(receiver: Slot, name: str, args: list[Slot]) -> Slot | None:
         return Slot(INT)
     if name == "update" and receiver.kind != "set":
         first.need(("dict",) if receiver.kind == "dict" else ("dict", "set", "list", "bytes"))
+        if receiver.kind == "dict":
+            first.flow(receiver)
         return Slot()
     if name in ("extend", "update", "union", "intersection", "difference", "issubset", "issuperset"):
         iterate(first).flow(receiver.part(ITEM))

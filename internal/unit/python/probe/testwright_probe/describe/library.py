@@ -46,7 +46,6 @@ def _recipe(name: str, elems: list[Json]) -> list[tuple[str, Json]] | None:
         "builtins.bytearray": [("source", BYTES)],
         "builtins.memoryview": [("object", BYTES)],
         "builtins.iterator": items,
-        "builtins.object": [],
         "re.Pattern": [("pattern", _choice("[a-z]+", r"\d+", r"(\w+)=(\w+)", r"\s+", ".*"))],
         "io.StringIO": [("initial_value", shapes.texts("first line\nsecond line\n", ""))],
         "io.BytesIO": [("initial_bytes", _examples(BYTES, b"first line\nsecond line\n", b""))],

@@ -16,7 +16,7 @@ _TEXTS = {
     "path filename filepath file fname": ("data/report.txt", "notes.txt"),
     "dir directory folder dirname": ("data", "data/reports"),
     "ext extension": (".txt",),
-    "date day birthday datestr": ("2024-01-15",),
+    "date birthday datestr": ("2024-01-15",),
     "datetime timestamp datestring": ("2024-01-15T12:30:00", "2024-01-15T12:30:00+00:00"),
     "time timestr": ("12:30:00", "12:30"),
     "json payload": ('{"name": "Ada", "age": 36}', "[1, 2, 3]"),
@@ -54,12 +54,10 @@ _TEXTS = {
     "prefix suffix label key token s str tag code sku kind category status mode unit term symbol": (),
 }
 _KINDS = [
-    (
-        "count n num index idx i j k size length len width height depth limit offset start stop end step "
-        "year month days hour hours minute minutes age port qty quantity level precision places ndigits "
-        "base bits id pos position page retries attempts indent seed number lineno priority cents max min",
-        INT,
-    ),
+    ("count n num index idx i j k size length len width height depth limit offset start stop end", INT),
+    ("step year month day days weekday hour hours minute minutes second age port qty quantity level", INT),
+    ("precision places ndigits base bits id pos position page retries attempts indent seed number", INT),
+    ("lineno priority cents max min int", INT),
     ("price amount rate ratio weight total cost balance score x y z seconds timeout delay percent", NUMBER),
     ("factor scale threshold tolerance distance radius angle temperature discount lat lon", NUMBER),
     ("probability alpha epsilon eps fraction", FLOAT),

@@ -124,3 +124,10 @@ def members_of(cls: type) -> list[Any]:
 
 def is_abstract(cls: type) -> bool:
     return bool(vars(cls).get("__abstractmethods__")) or vars(cls).get("_is_protocol") is True
+
+
+def is_sentinel(obj: object) -> bool:
+    """Report whether the object seems to exist only to stand for "no value"."""
+    name = type(obj).__name__.lower()
+    marks = ("sentinel", "missing", "unset", "nothing", "undefined", "notset", "nodefault")
+    return type(obj) is object or any(mark in name for mark in marks)

@@ -18,6 +18,8 @@ FLOAT: Json = {"k": "float"}
 STR: Json = {"k": "str"}
 BYTES: Json = {"k": "bytes"}
 NUMBER: Json = {"k": "union", "elems": [FLOAT, INT]}
+# For a value of which it is only known that it may be None.
+OPTIONAL: Json = {"k": "union", "elems": [ANY, NONE]}
 SEQUENCES = ("list", "tuple", "set", "frozenset")
 
 # Gives the Type of an Object value, which only its maker can tell.
@@ -59,10 +61,19 @@ def union(shapes: Iterable[Json], limit: int = MAX_ALTERNATIVES) -> Json:
         for one in alternatives(shape):
             key = (one["k"], one.get("class"), len(one["elems"]) if _is_row(one) else None)
             merged[key] = _merge(merged[key], one) if key in merged else one
-    elems = [one for one in merged.values() if one["k"] != "none"][:limit]
+    elems = [one for one in merged.values() if one["k"] not in ("none", "any")][:limit]
+    if not elems and ("any", None, None) in merged:
+        elems.append(ANY)
     if ("none", None, None) in merged:
         elems.append(NONE)
     return {"k": "union", "elems": elems} if len(elems) > 1 else elems[0] if elems else ANY
+
+
+def widened(shape: Json) -> Json:
+    """Allow for more than an example showed: None alone says little, and a range is one list of ints."""
+    if shape.get("class") == "builtins:range":
+        return union([of("list", INT), shape])
+    return OPTIONAL if shape["k"] == "none" else shape
 
 
 def _is_row(shape: Json) -> bool:
@@ -126,7 +137,7 @@ def fits(value: Json, shape: Json, objects: ObjectType) -> bool:
     if kind == "choice":
         return value in shape["values"]
     if value["k"] == "object":
-        return kind == "object" and objects(value).get("class") == shape["class"]
+        return bool(kind == "object" and objects(value).get("class") == shape["class"])
     if kind != value["k"]:
         return False
     items, elems = value.get("items", ()), shape.get("elems", ())

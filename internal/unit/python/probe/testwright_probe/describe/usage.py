@@ -12,7 +12,7 @@ from . import fields, shapes, syntax
 from .annotations import Annotations
 from .bodies import BodyReader
 from .limits import constrain
-from .objects import MISSING, inherits, is_a, is_class, is_descriptor, members_of, mro, peek
+from .objects import MISSING, inherits, is_a, is_class, is_descriptor, is_sentinel, members_of, mro, peek
 from .shapes import ANY
 from .slots import ITEM, Slot
 from .sources import Function, Parameter, Project, parameters_of
@@ -167,7 +167,7 @@ class Usage:
         if parameters is None or (explicit and explicit[0].owner is cls):
             if written:
                 return (explicit or written)[0]
-            parameters = fields.inherited(cls)
+            parameters = fields.inherited(cls, ours=self.project.owns(cls))
         if parameters is None:
             return None
         source = self.project.source(cls.__module__) if self.project.owns(cls) else self.project.home
@@ -213,7 +213,7 @@ class Usage:
             # Sorted, because a set's order changes from run to run.
             kinds = shapes.alternatives(self._type_of_all(obj, depth, limit=1000))
             return shapes.of(cls.__name__, shapes.union(sorted(kinds, key=shapes.label)))
-        if is_a(obj, Enum) or (not is_class(obj) and self.project.owns(cls)):
+        if is_a(obj, Enum) or (not is_class(obj) and self.project.owns(cls) and not is_sentinel(obj)):
             return self.annotations.of_class(cls)
         return ANY
 

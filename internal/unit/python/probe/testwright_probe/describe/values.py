@@ -45,6 +45,13 @@ def is_small(value: Json) -> bool:
     return len(repr(value)) < _MAX_SPELLING
 
 
+def is_writable(value: Json) -> bool:
+    """Report whether a test can spell the Value with public names."""
+    if value["k"] == "named":
+        return not syntax.is_private(value["ref"]["name"])
+    return all(map(is_writable, value.get("items", ())))
+
+
 def _data(value: Json | None) -> Any:
     """Return the plain data that a Value spells, or raise ValueError."""
     kind = value["k"] if value else ""
@@ -116,7 +123,8 @@ class ValueReader:
             return bound
         obj = self.find(node)
         if obj is not MISSING:
-            return literal(obj, _MAX_ITEMS)
+            value = literal(obj, _MAX_ITEMS)
+            return value if value and is_writable(value) else None
         if isinstance(node, ast.Attribute):
             self.value(node.value)
         return None
