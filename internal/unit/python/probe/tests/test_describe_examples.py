@@ -87,3 +87,54 @@ def test_constants_and_patterns_come_from_the_body_its_tables_and_its_callees(tm
     found = target(run(tmp_path, source), "f")
     assert [spell_value(one) for one in found["constants"]] == ["-7", "'eu'", "5", "'deep'"]
     assert found["patterns"] == ["[A-Z]+", "(?i)a+"]
+
+
+def test_plain_data_is_worked_out_but_never_huge_data(tmp_path):
+    source = """
+        def f(p):
+            '''
+            >>> f("a b".split())
+            >>> f(list(range(2)))
+            >>> f("a" * 10**9)
+            >>> f(9**9**9)
+            '''
+            return p
+    """
+    assert examples(run(tmp_path, source), "f") == ["f(['a','b'])", "f([0,1])"]
+
+
+def test_a_fields_pattern_reaches_its_constructor(tmp_path):
+    source = """
+        from dataclasses import dataclass
+        def constr(**limits): return str
+        @dataclass
+        class Item:
+            code: constr(pattern="[A-Z]{3}")
+        def f(item: Item): return item
+    """
+    (maker,) = run(tmp_path, source)["classes"]["sample:Item"]["makers"]
+    assert (spell_params(maker), maker["patterns"]) == ("code:str", ["[A-Z]{3}"])
+
+
+def test_what_the_import_read_from_outside_is_never_used(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "from-outside")
+    source = """
+        import os, time
+        from . import settings
+        from .settings import KEY
+        HERE = os.path.dirname(__file__)
+        DATA = HERE + "/data"
+        class Api:
+            TOKEN = os.getenv("SHOP_KEY")
+        def f(p, key=KEY, at=time.time()):
+            '''>>> f(KEY)'''
+            return p in (KEY, settings.KEY, Api.TOKEN, DATA, settings.PLAIN)
+    """
+    files = {
+        "shop/__init__.py": "",
+        "shop/settings.py": "import os\nKEY = os.environ['SHOP_KEY']\nPLAIN = 'ok'",
+    }
+    found = target(run(tmp_path, source, files, "shop.api"), "f")
+    assert [spell_value(one) for one in found["constants"]] == ["'ok'"]
+    assert spell_params(found) == "p:str key:str at:float"
+    assert not any(text in repr(found) for text in ("from-outside", tmp_path.name, "default"))

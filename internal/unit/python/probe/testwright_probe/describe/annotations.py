@@ -81,6 +81,7 @@ _TRANSPARENT = frozenset(syntax.words("Final ClassVar Required NotRequired ReadO
 _FORMS = frozenset(
     syntax.words("Optional Union UnionType Literal Annotated tuple Tuple Callable type Type Self")
 )
+_CONSTRAINED = frozenset(syntax.words("conint confloat constr conbytes condecimal condate conlist conset"))
 _KNOWN = frozenset((*_PLAIN, *_CONTAINERS, *_LIBRARY, *_TRANSPARENT, *_FORMS))
 # Only in these packages does a name from the tables above mean what the table says.
 _STANDARD = frozenset(
@@ -144,6 +145,9 @@ class Annotations:
         if isinstance(node, ast.Call) and syntax.last_name(node) in ("TypeVar", "NewType"):
             bounds = node.args[1:] + [one.value for one in node.keywords if one.arg == "bound"]
             return self._apply("Union", list(bounds), source, owner)
+        if isinstance(node, ast.Call) and syntax.last_name(node) in _CONSTRAINED:
+            items = [self.read(one, source, owner) for one in node.args[:1]]
+            return constrain(of(syntax.last_name(node)[3:], *items), [node])
         args: list[Any] = []
         if isinstance(node, ast.Subscript):
             args = list(node.slice.elts) if isinstance(node.slice, ast.Tuple) else [node.slice]
@@ -300,7 +304,7 @@ class Annotations:
                     members[syntax.assignment(one)[0]] = self.read(one.annotation, source)
                 elif isinstance(one, syntax.DEFS):
                     result = self.read(one.returns or MISSING, source)
-                    params = parameters_of(one)[1:]
+                    params = parameters_of(one, source)[1:]
                     arity = "" if any(param.optional for param in params) else str(len(params))
                     method = {**of("func", result), "arity": arity}
                     members[one.name] = result if "property" in syntax.decorators(one) else method

@@ -143,7 +143,7 @@ class BodyReader(ExpressionReader):
     _asyncfunctiondef = _functiondef
 
     def _lambda(self, node: syntax.Def) -> Slot:
-        parameters = parameters_of(node)
+        parameters = parameters_of(node, self.function.source)
         slot = Slot(shapes.of("func"))
         slot.inner = Inner(node, parameters, self.usage.slots_for(self.function, parameters))
         outer, yields = self.scope, self.summary.yields

@@ -18,7 +18,6 @@ _COROUTINE = 0x80  # The flag on the code of an `async def` that does not yield.
 _VARIADIC = ("rest", "keyword_rest")
 _BY_NAME = ("keyword", "keyword_rest")
 _ORDER = ("positional", "either", "rest", *_BY_NAME)
-_CONSTRUCTOR_PARTS = syntax.words("__init__ __new__ __post_init__ __attrs_post_init__ model_post_init")
 
 
 class Callables:
@@ -74,7 +73,7 @@ class Callables:
         owner = function.owner
         if form != "constructor" or owner is None:
             return (function,)
-        parts = [self.project.method(owner, name) for name in _CONSTRUCTOR_PARTS]
+        parts = [self.project.method(owner, name) for name in syntax.INITIALIZERS]
         home = self.project.home
         node = home.classes.get(owner.__qualname__) if function.source is home else None
         for one in node.body if node else ():

@@ -172,7 +172,9 @@ class Classes:
                 self._factories.setdefault(id(made), []).append((function, obj))
 
     def _made_by(self, function: Function) -> type | None:
-        return self.annotations.class_of(self.usage.returns(function))
+        made = self.annotations.class_of(self.usage.returns(function))
+        # A function that only hands its argument back makes nothing.
+        return None if made is None or all(one.param for one in self.usage.read(function).returned) else made
 
     def _members(self, cls: type) -> Iterator[tuple[str, Any, Function]]:
         """Yield the public methods and properties that come from our code, nearest first."""

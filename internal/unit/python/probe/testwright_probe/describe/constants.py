@@ -10,6 +10,7 @@ from typing import Any
 
 from ..literals import Json, literal, scalar
 from . import shapes, syntax
+from .limits import patterns_in
 from .objects import MISSING, dotted, is_a
 from .sources import Function
 from .usage import Usage
@@ -62,6 +63,7 @@ class Constants:
         found = self._found.get(function)
         if found is None:
             found = self._found[function] = _Found()
+            found.patterns += [one for field in function.parameters for one in patterns_in(field.limits)]
             body: Any = function.node.body if function.node else []
             stack: list[Any] = list(reversed(body)) if isinstance(body, list) else [body]
             code = function.live.__code__ if function.live else None

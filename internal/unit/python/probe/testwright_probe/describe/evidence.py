@@ -71,6 +71,8 @@ class Evidence(Guesser):
             found.append(shapes.type_of(default, self.object_type))
         elif parameter.default is not MISSING:
             found.append(self.usage.type_of_object(parameter.default))
+        elif parameter.default_type is not None:
+            found.append(self.usage.annotations.of_class(parameter.default_type))
         docs = [syntax.docstring(function.node)]
         if function.owner is not None and function.name in ("__init__", "__new__", ""):
             own = vars(function.owner).get("__doc__")

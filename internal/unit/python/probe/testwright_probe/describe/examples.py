@@ -11,7 +11,7 @@ from typing import Any
 
 from ..literals import Json
 from . import docstrings, syntax
-from .objects import MISSING, own_attributes, peek
+from .objects import MISSING, own_attributes
 from .sources import Function, imported, parse, read
 from .usage import Usage
 from .values import Live, ValueReader, is_small
@@ -202,10 +202,10 @@ class Examples(ValueReader):
                 __import__(module)
             found = sys.modules.get(module, MISSING)
             if attribute == "*":
-                names = own_attributes(found).items()
-                self.scope.update((key, Live(value)) for key, value in names if not key.startswith("_"))
+                names = [key for key in own_attributes(found) if not key.startswith("_")]
+                self.scope.update((key, Live(self.project.attribute(found, key))) for key in names)
             else:
-                self.scope[name] = Live(peek(found, attribute) if attribute else found)
+                self.scope[name] = Live(self.project.attribute(found, attribute) if attribute else found)
 
 
 def _imports(text: bytes, name: str) -> bool:

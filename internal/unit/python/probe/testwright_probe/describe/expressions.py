@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..literals import Json
 from . import known, operations, shapes, slots, syntax
-from .objects import MISSING, definer, dotted, is_a, is_class, is_descriptor, is_getter, peek
+from .objects import MISSING, definer, dotted, is_a, is_class, is_descriptor, is_getter
 from .slots import ITEM, KEY, VALUE, Slot, holding, row
 from .sources import Function, Parameter, bind
 
@@ -80,12 +80,12 @@ class ExpressionReader:
     def attribute(self, base: Slot, name: str) -> Slot:
         cls = self.usage.annotations.class_of(base.fact)
         if base.obj is not MISSING:
-            return self.usage.constant(peek(base.obj, name))
+            return self.usage.constant(self.usage.project.attribute(base.obj, name))
         if cls is None or not self.usage.project.owns(cls):
             return base.part(("attr", name))
         if name == "__class__":
             return Slot(obj=cls)
-        stored = peek(cls, name)
+        stored = self.usage.project.attribute(cls, name)
         getter = self.usage.project.method(cls, name) if is_getter(stored) else None
         if getter is not None:
             self.summary.note_call(getter, on_self=base is self.me)

@@ -80,6 +80,8 @@ def _from_class_body(project: Project, cls: type, one: Parameter, names: tuple[s
             if isinstance(statement, ast.AnnAssign) and syntax.assignment(statement)[0] == name:
                 one.annotation = statement.annotation
                 one.limits += [statement.annotation, statement.value]
+                if statement.value is not None and one.source.from_outside(statement.value):
+                    one.default = MISSING
         return
 
 

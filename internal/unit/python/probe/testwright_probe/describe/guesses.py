@@ -132,7 +132,9 @@ class Guesser:
                     return [self.usage.annotations.of_class(cls) for cls in classes]
                 kinds = self._partly(group) if not kinds else ()
                 if not kinds:
-                    return [self._record(group, depth)]
+                    # A stand-in with private attributes would copy the insides of some real class.
+                    private = any(one.startswith("_") for one in group.attributes)
+                    return [] if private else [self._record(group, depth)]
             needs.append(kinds)
         if not needs:
             return [] if firm_only else self._from_hints(group, name)

@@ -33,6 +33,12 @@ def limits_in(holders: list[Any]) -> dict[str, Any]:
     return found
 
 
+def patterns_in(holders: list[Any]) -> list[tuple[str | bytes, int]]:
+    """List the regular expressions among the limits, with their flags."""
+    found = [one for name, one in limits_in(holders).items() if name in ("pattern", "regex") and one]
+    return [(getattr(one, "pattern", one), getattr(one, "flags", 0)) for one in found]
+
+
 def constrain(shape: Json, holders: list[Any]) -> Json:
     """Add examples that lie inside the limits and on their edges."""
     limits = limits_in(holders) if holders else {}
@@ -44,7 +50,7 @@ def constrain(shape: Json, holders: list[Any]) -> Json:
     if shape["k"] in ("int", "float", "decimal"):
         numbers = _numbers(limits, whole=shape["k"] == "int")
         values = [{"k": shape["k"], "v": repr(one)} for one in numbers]
-    elif shape["k"] == "str":
+    elif shape["k"] == "str" and "pattern" not in limits and "regex" not in limits:
         low, high = limits.get("min_length", 1), limits.get("max_length", _MAX_TEXT + 1)
         sizes = [size for size in (max(low, min(high, 5)), low, high) if size <= _MAX_TEXT]
         values = [scalar(("abcdefghij" * 30)[:size]) for size in sizes]

@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 from contextlib import suppress
+from enum import Enum
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -16,6 +17,17 @@ from .objects import MISSING, closure, definer, is_a, is_class, layers, own_attr
 from .syntax import DEFS, Def
 
 _MAX_FILE_BYTES = 1_000_000
+# Data that comes from one of these belongs to one machine or one moment, and may be a secret.
+_OUTSIDE = frozenset(
+    syntax.words(
+        "__file__ __code__ environ getenv env config argv executable getcwd cwd home expanduser abspath "
+        "realpath gettempdir getpid gethostname getuser time time_ns monotonic perf_counter now utcnow today "
+        "random randint urandom token_hex token_bytes token_urlsafe uuid1 uuid4 id hash open read read_text"
+    )
+)
+_DATA = frozenset(
+    syntax.words("str bytes int float list tuple dict set frozenset date datetime PosixPath WindowsPath")
+)
 
 
 def read(path: str) -> bytes:
@@ -53,7 +65,8 @@ def imported(node: ast.stmt, package: str) -> list[tuple[str, str, str]]:
 class Source:
     """One module's syntax, and its globals if it has been imported."""
 
-    def __init__(self, name: str, tree: ast.Module, namespace: dict[str, Any]) -> None:
+    def __init__(self, project: Project, name: str, tree: ast.Module, namespace: dict[str, Any]) -> None:
+        self.project = project
         self.name = name
         self.tree = tree
         self.namespace = namespace
@@ -66,6 +79,7 @@ class Source:
         self.aliases: dict[str, ast.expr] = {}
         self.qualnames: dict[Def, str] = {}
         self._stub: Source | None = None
+        self._varying: dict[str, bool] = {}
         self._index(tree.body, "")
 
     def _index(self, body: list[ast.stmt], prefix: str) -> None:
@@ -93,11 +107,40 @@ class Source:
         """Return the .pyi file beside the module, which is empty if there is none."""
         if self._stub is None:
             path = self.namespace.get("__file__")
-            self._stub = Source(self.name, parse(read(path + "i") if path else b""), self.namespace)
+            self._stub = Source(
+                self.project, self.name, parse(read(path + "i") if path else b""), self.namespace
+            )
         return self._stub
 
     def lookup(self, name: str) -> Any:
-        return self.namespace.get(name, vars(builtins).get(name, MISSING))
+        """Return a global, or MISSING if there is none or it is data that the next run may not see."""
+        found = self.namespace.get(name, vars(builtins).get(name, MISSING))
+        return MISSING if type(found).__name__ in _DATA and self._varies(name) else found
+
+    def _varies(self, name: str) -> bool:
+        if name not in self._varying:
+            self._varying[name] = name in ("__file__", "__path__", "__cached__")
+            if name in self.aliases:
+                self._varying[name] = self.from_outside(self.aliases[name])
+            elif name in self.imports:
+                module, attribute = self.imports[name]
+                self._varying[name] = self.project.is_ours(module) and self.project.source(module)._varies(
+                    attribute
+                )
+        return self._varying[name]
+
+    def from_outside(self, node: ast.expr) -> bool:
+        """Report whether an expression seems to read the clock, the environment or the disk."""
+        stack: list[ast.AST] = [node]
+        while stack:
+            one = stack.pop()
+            if isinstance(one, ast.Name) and (one.id == "environ" or self._varies(one.id)):
+                return True
+            if isinstance(one, (ast.Call, ast.Attribute)) and syntax.last_name(one) in _OUTSIDE:
+                return True
+            if not isinstance(one, (ast.Constant, ast.Lambda)):
+                stack += ast.iter_child_nodes(one)
+        return False
 
 
 class Parameter:
@@ -109,6 +152,7 @@ class Parameter:
         self.annotation = annotation
         self.optional = passing in ("rest", "keyword_rest")
         self.default: Any = MISSING
+        self.default_type: type | None = None  # Of a default whose value must not be used.
         # For a field of a data class: where its annotation was written, the attribute that it
         # fills, and the objects that limit its value.
         self.source: Source | None = None
@@ -116,7 +160,7 @@ class Parameter:
         self.limits: list[Any] = []
 
 
-def parameters_of(node: Def, live: FunctionType | None = None) -> list[Parameter]:
+def parameters_of(node: Def, source: Source, live: FunctionType | None = None) -> list[Parameter]:
     args = node.args
     positional = args.posonlyargs + args.args
     defaults: dict[str, ast.expr | None] = {
@@ -140,6 +184,9 @@ def parameters_of(node: Def, live: FunctionType | None = None) -> list[Parameter
             if default is not None:
                 one.optional = True
                 one.default = values.get(arg.arg, default.value if type(default) is ast.Constant else MISSING)
+                if type(one.default).__name__ in _DATA and source.from_outside(default):
+                    one.default_type = type(one.default)
+                    one.default = MISSING
             found.append(one)
     return found
 
@@ -156,7 +203,7 @@ class Function:
         self.owner = owner
         self.name = getattr(node, "name", "")
         self.closure = closure(live) if live else {}
-        self.parameters = parameters_of(node, live) if node else []
+        self.parameters = parameters_of(node, source, live) if node else []
         self.receiver = ""
         stored = peek(owner, self.name) if owner and node else None
         marks = syntax.decorators(node) if node else []
@@ -177,7 +224,9 @@ class Function:
         """Return the object that a dotted name stands for in the body, or MISSING."""
         if isinstance(node, ast.Name):
             return self.owner if node.id == self.receiver else self.lookup(node.id)
-        return peek(self.resolve(node.value), node.attr) if isinstance(node, ast.Attribute) else MISSING
+        if isinstance(node, ast.Attribute):
+            return self.source.project.attribute(self.resolve(node.value), node.attr)
+        return MISSING
 
 
 def bind(parameters: list[Parameter], count: int, keywords: list[str]) -> list[Parameter | None]:
@@ -198,7 +247,7 @@ class Project:
     ) -> None:
         self._strict = strict
         self.module = module
-        self.home = Source(module.__name__, tree, vars(module))
+        self.home = Source(self, module.__name__, tree, vars(module))
         self._top = module.__name__.split(".")[0]
         self._files = {os.path.abspath(path) for path in package_files}
         self._sources = {module.__name__: self.home}
@@ -229,8 +278,27 @@ class Project:
             namespace = own_attributes(sys.modules.get(name))
             path = namespace.get("__file__")
             text = read(path) if type(path) is str and path.endswith(".py") else b""
-            self._sources[name] = Source(name, parse(text), namespace)
+            self._sources[name] = Source(self, name, parse(text), namespace)
         return self._sources[name]
+
+    def attribute(self, obj: Any, name: str) -> Any:
+        """Return an attribute as it is stored, or MISSING, with the same care as Source.lookup."""
+        found = peek(obj, name)
+        if type(found).__name__ not in _DATA:
+            return found
+        if is_a(obj, ModuleType):
+            module = str(peek(obj, "__name__"))
+            return (
+                self.source(module).lookup(name) if self.is_ours(module) else MISSING if obj is sys else found
+            )
+        holder = definer(obj, name) if is_class(obj) else None
+        if holder is None:  # An instance, such as a settings object, may have been filled from anywhere.
+            return found if is_a(obj, Enum) else MISSING
+        node = self.class_node(holder) if self.owns(holder) else None
+        for assigned, value in map(syntax.assignment, node.body if node else ()):
+            if assigned == name and value is not None and self.source(holder.__module__).from_outside(value):
+                return MISSING
+        return found
 
     def class_node(self, cls: type) -> ast.ClassDef | None:
         return self.source(cls.__module__).classes.get(cls.__qualname__)

@@ -45,7 +45,7 @@ OPERATORS = (
         )
     }
 )
-_INITIALIZERS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "model_post_init")
+INITIALIZERS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "model_post_init")
 _VALIDATORS = frozenset(words("field_validator model_validator validator root_validator"))
 _GETTERS = frozenset(words("property cached_property cachedproperty lazy_property reify computed_field"))
 _NOT_TARGETS = frozenset(words("overload abstractmethod abstractproperty deleter fixture"))
@@ -224,7 +224,7 @@ def _collect(
 
 def _constructor(parts: list[Definition]) -> Definition:
     """Make one target of everything that runs when the class is called."""
-    main = next((one for name in _INITIALIZERS for one in reversed(parts) if one.member == name), None)
+    main = next((one for name in INITIALIZERS for one in reversed(parts) if one.member == name), None)
     if main is None:
         main = parts[0]
         main.end_line = parts[-1].end_line
@@ -239,7 +239,7 @@ def form_of(node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
         or mark == "root_validator"
         for one, mark in zip(node.decorator_list, marks)
     )
-    if node.name in _INITIALIZERS or checks_field:
+    if node.name in INITIALIZERS or checks_field:
         return "constructor"
     if "setter" in marks:
         return "setter"

@@ -121,7 +121,7 @@ class Usage:
                     for source in (function.source, function.source.stub())
                     for node in source.by_name.get(name, ())
                     if source is not function.source or "overload" in syntax.decorators(node)
-                    for one in parameters_of(node)
+                    for one in parameters_of(node, source)
                     if one.name == parameter.name.lstrip("_") or one.name == parameter.name
                 )
             found = self._declared[parameter] = constrain(found, parameter.limits)
@@ -190,7 +190,7 @@ class Usage:
                 written = self.annotations.read(_annotations(holder)[name], source, holder)
             slot = self._attributes[id(root), name] = Slot(written)
             slot.shared, slot.name = (cls, name), name
-            stored = peek(cls, name)
+            stored = self.project.attribute(cls, name)
             if stored is not MISSING and not is_descriptor(stored):
                 slot.given.append(self.constant(stored))
         return slot

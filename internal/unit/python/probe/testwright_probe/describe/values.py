@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import operator
-import sys
 from types import ModuleType
 from typing import Any, Callable
 
 from ..literals import SCALAR_KINDS, Json, from_scalar, literal, ref_of, scalar, sort_key
 from . import shapes, syntax
-from .objects import MISSING, dotted, is_a, is_class, peek
+from .objects import MISSING, dotted, is_a, is_class
 from .sources import Function, bind
 from .usage import Usage
 
@@ -22,6 +22,7 @@ _PURE = frozenset(
         "builtins.frozenset builtins.tuple builtins.list builtins.dict"
     )
 )
+_TEXT_METHODS = frozenset(syntax.words("split splitlines strip lstrip rstrip lower upper join encode"))
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -81,13 +82,16 @@ class ValueReader:
     def find(self, node: ast.expr) -> Any:
         """Return the live object that a dotted name stands for, or MISSING."""
         if isinstance(node, ast.Attribute):
-            return peek(self.find(node.value), node.attr)
+            return self.project.attribute(self.find(node.value), node.attr)
         if not isinstance(node, ast.Name):
             return MISSING
         if node.id in self.scope:
             bound = self.scope[node.id]
             return bound.obj if isinstance(bound, Live) else MISSING
-        return self.namespace.get(node.id, vars(sys.modules["builtins"]).get(node.id, MISSING))
+        home = self.project.home
+        return (
+            home.lookup(node.id) if self.namespace is home.namespace else vars(builtins).get(node.id, MISSING)
+        )
 
     def value(self, node: ast.expr) -> Json | None:
         """Return the expression's Value, if it has one, noting the calls inside it."""
@@ -174,7 +178,7 @@ class ValueReader:
     ) -> Json | None:
         try:
             result = literal(work(*map(_data, args), **(keywords or {})), _MAX_ITEMS)
-        except (ValueError, TypeError, ArithmeticError):
+        except (ValueError, TypeError, ArithmeticError, LookupError):
             return None
         return result if result and is_small(result) else None
 
@@ -207,6 +211,8 @@ class ValueReader:
         if name in _PURE:
             return self._pure(obj, args, node.keywords)
         keywords = {one.arg or "": self.value(one.value) for one in node.keywords}
+        if on is not None and on["k"] == "str" and syntax.last_name(func) in _TEXT_METHODS:
+            return self._pure(getattr(str, syntax.last_name(func)), [on, *args], node.keywords)
         if on is not None and isinstance(func, ast.Attribute):
             self._method_call(on, func, args, keywords)
         elif obj is not MISSING:
