@@ -1,0 +1,259 @@
+"""Runs one case in the stand-in world, and says how it ended."""
+
+from __future__ import annotations
+
+import dis
+import io
+import sys
+from collections.abc import Callable
+from itertools import islice
+from types import CoroutineType, TracebackType
+from typing import Any
+
+from . import cover, guard
+from .build import Builder, Json
+from .instrument.units import Index
+from .world import chance, environment, files, http, state, streams
+from .world.pins import pins
+
+USUAL_STEPS = 20_000
+# A longer iterator counts as endless, and a test takes only its first few items.
+_MOST_ITEMS, _FIRST_ITEMS = 40, 6
+# Well under the interpreter's limit, as a test runner's own frames come on top.
+_DEEPEST = 400
+_RAISE = dis.opmap["RAISE_VARARGS"]
+_MISUSE = (TypeError, AttributeError)
+_DATABASE = "uses the database, which a unit test cannot count on"
+
+
+class Attempt:
+    """The objects of one run. They are only valid until the next run starts."""
+
+    def __init__(self, case: Json, builder: Builder, first: int) -> None:
+        self.case, self.builder = case, builder
+        self.receiver: Any = None
+        self.args: list[Any] = []
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self.consume: Json = {}
+        self.awaited = False
+        self.called = False  # whether its arguments were built
+        self.after: list[Any] = []
+        self.hits: set[int] = set()
+        self.around: set[int] = set()
+        self.first = first  # if not 0, how many items of an iterator to take
+        self.endless = 0  # if not 0, the same for another try
+        self.deliberate = False
+
+
+class Watcher:
+    """Looks at a run's objects before and after the call under test."""
+
+    def before(self, attempt: Attempt) -> None:
+        pass
+
+    def after(self, attempt: Attempt) -> None:
+        pass
+
+    def finish(self, attempt: Attempt, report: Json) -> None:
+        pass
+
+
+class Runner:
+    def __init__(self, index: Index, memory: state.State, home: str, scratch: str) -> None:
+        self.index = index
+        self._home = home
+        self._state = memory
+        self.folder = files.Folder(scratch)
+        self.streams = streams.Streams(scratch)
+
+    def run(self, case: Json, builder: Builder, watcher: Watcher, steps: int = USUAL_STEPS, variant: int = 0) -> Json:
+        attempt = Attempt(case, builder, 0)
+        report = self._attempt(attempt, watcher, steps, variant)
+        if attempt.endless and type(builder) is Builder:
+            report = self._attempt(Attempt(case, builder, attempt.endless), watcher, steps, variant)
+        return report
+
+    def _attempt(self, attempt: Attempt, watcher: Watcher, steps: int, variant: int) -> Json:
+        pins.begin(attempt.case.get("world", []), variant, attempt.builder.plain_value)
+        cover.hits.clear()
+        cover.distances.clear()
+        cover.allow(steps)
+        try:
+            pins.active = False
+            self.folder.begin()
+            for part in (chance, environment, http, self.streams):
+                part.begin()
+            pins.active = True
+            sys.setrecursionlimit(_DEEPEST * (1 if type(attempt.builder) is Builder else 3))
+            self._perform(attempt, watcher)
+        except BaseException as error:
+            attempt.called, attempt.error = False, error
+        pins.active = False
+        sys.setrecursionlimit(5000)
+        chance.end()
+        report = self._report(attempt)
+        report["steps"] = steps - cover.steps_left()
+        passed = attempt.hits | attempt.around | cover.hits
+        if report["status"] in ("returned", "raised", "crashed", "misused"):
+            watcher.finish(attempt, report)
+        attempt.builder.finish()
+        cover.allow(1 << 60)
+        report["dirty"], leaky = self._state.restore(passed)
+        if leaky and report["status"] in ("returned", "raised", "crashed"):
+            report.update(status="unstable", detail=f"a default argument of {leaky} keeps what each call puts in it")
+        self.folder.end()
+        return report
+
+    def _perform(self, attempt: Attempt, watcher: Watcher) -> None:
+        builder, call = attempt.builder, attempt.case["call"]
+        for earlier in attempt.case.get("before", ()):
+            builder.perform(earlier)
+        if "on" in call:
+            attempt.receiver = builder.value(call["on"])
+        attempt.args = [builder.value(arg["value"]) for arg in call.get("args", ())]
+        attempt.around = set(cover.hits)
+        watcher.before(attempt)
+        cover.hits.clear()
+        self.streams.clear()
+        attempt.called = True
+        try:
+            attempt.result = builder.invoke(call, attempt.receiver, attempt.args)
+            if call["form"] != "constructor":
+                self._consume(attempt, call["fn"]["name"].rpartition(".")[2])
+        except BaseException as error:
+            attempt.error = error
+        attempt.hits = set(cover.hits)
+        watcher.after(attempt)
+        cover.hits.clear()
+        if attempt.error is None or "on" in call:
+            for later in attempt.case.get("after", ()):
+                attempt.after.append(builder.perform(later, attempt.receiver if "on" in call else attempt.result))
+        # Calls on a result go on with the function's own work; calls on a receiver are other methods'.
+        (attempt.around if "on" in call else attempt.hits).update(cover.hits)
+
+    def _consume(self, attempt: Attempt, member: str) -> None:
+        result = attempt.builder.plain(attempt.result)
+        if type(result) is CoroutineType:
+            attempt.awaited = True
+            result = attempt.result = attempt.builder.wait(result)
+        kind = type(result)
+        if kind.__module__ == "builtins" and not hasattr(kind, "__next__") and not hasattr(kind, "__anext__"):
+            return
+        is_input = result is attempt.receiver and member not in ("__iter__", "__aiter__")
+        if member in ("__enter__", "__aenter__") or kind.__name__.endswith("GeneratorContextManager"):
+            attempt.consume = {"how": "enter", "async": member != "__enter__" and hasattr(kind, "__aenter__")}
+            if attempt.consume["async"]:
+                attempt.result = attempt.builder.wait(_enter_async(result))
+            else:
+                with result as attempt.result:
+                    pass
+        elif is_input or isinstance(result, io.IOBase):
+            return
+        elif hasattr(kind, "__anext__") or member == "__aiter__":
+            self._drain(attempt, True, lambda items, n: attempt.builder.wait(_take_async(result, items, n)))
+        elif hasattr(kind, "__next__") and hasattr(kind, "__iter__"):
+            self._drain(attempt, False, lambda items, n: items.extend(islice(result, n)))
+
+    def _drain(self, attempt: Attempt, is_async: bool, take: Callable[[list[Any], int], object]) -> None:
+        items: list[Any] = []
+        attempt.consume = {"how": "first" if attempt.first else "all", "count": attempt.first, "async": is_async}
+        attempt.result = items
+        try:
+            take(items, attempt.first or _MOST_ITEMS + 1)
+        finally:
+            if not attempt.first and (len(items) > _MOST_ITEMS or cover.stopped):
+                attempt.endless = min(len(items), _FIRST_ITEMS)
+
+    def _report(self, attempt: Attempt) -> Json:
+        error, refused = attempt.error, guard.take() or ([pins.refused] if pins.refused else [])
+        report: Json = {
+            "hits": sorted(attempt.hits),
+            "around": sorted((attempt.around or cover.hits) - attempt.hits),
+        }
+        if cover.distances:
+            report["distance"] = dict(cover.distances)
+        if pins.used or self.folder.reads:
+            report.update(world=pins.report(), wishes=pins.wishes, reads=self.folder.reads)
+        if error is not None:
+            report["stack"] = [tb.tb_lineno for tb in _frames(error) if tb.tb_frame.f_code.co_filename == self._home]
+        if refused or _was_denied(error):
+            return {**report, "status": "blocked", "detail": refused[0] if refused else _text(error)}
+        if cover.stopped or isinstance(error, (MemoryError, RecursionError)):
+            hung = attempt.called and cover.stopped != "size" and not isinstance(error, MemoryError)
+            return {**report, "status": "hung" if hung else "invalid", "class": type(error).__name__}
+        if error is None:
+            return {**report, "status": "returned", "class": _class_of(attempt.builder.plain(attempt.result))}
+        attempt.deliberate = _is_deliberate(error)
+        status = "raised" if attempt.deliberate else "misused" if isinstance(error, _MISUSE) else "crashed"
+        if not attempt.called or isinstance(error, KeyboardInterrupt):
+            status = "invalid"
+        return {**report, "status": status, "class": type(error).__name__, "detail": _text(error)}
+
+
+def refuse_database() -> None:
+    """Django would open whatever database its settings name, even one in memory with no tables."""
+
+    def refuse(*_: Any) -> None:
+        pins.refused = _DATABASE
+        raise guard.Blocked(_DATABASE)
+
+    base = sys.modules.get("django.db.backends.base.base")
+    if base is not None:
+        base.BaseDatabaseWrapper.connect = refuse
+
+
+async def _enter_async(manager: Any) -> Any:
+    async with manager as value:
+        return value
+
+
+async def _take_async(source: Any, items: list[Any], count: int) -> None:
+    async for item in source:
+        items.append(item)
+        if len(items) == count:
+            break
+
+
+def _frames(error: BaseException) -> list[TracebackType]:
+    frames, tb = [], error.__traceback__
+    while tb is not None:
+        frames.append(tb)
+        tb = tb.tb_next
+    return frames
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether a raise statement of the package threw it, or a library on the package's behalf."""
+    if isinstance(error, SystemExit):
+        return True
+    last = _frames(error)[-1]
+    code = last.tb_frame.f_code
+    if pins.is_ours(code.co_filename):
+        return code.co_code[last.tb_lasti] == _RAISE
+    # A library's own exception class is part of its contract: raise_for_status(), a model's validation.
+    home = type(error).__module__.partition(".")[0]
+    return "site-packages" in str(getattr(sys.modules.get(home), "__file__", ""))
+
+
+def _was_denied(error: BaseException | None) -> bool:
+    """A refusal by the kernel reaches Python as an ordinary error."""
+    return isinstance(error, PermissionError) and error.errno is not None
+
+
+def _text(error: BaseException | None) -> str:
+    try:
+        return str(error)[:300].encode(errors="replace").decode()
+    except Exception:
+        return ""
+
+
+def _class_of(value: Any) -> str:
+    kind = type(value)
+    if kind is bool:
+        return str(value).lower()
+    if kind is float and value != value:
+        return "nan"
+    if kind in (str, bytes, list, tuple, dict, set) and not value:
+        return "empty " + kind.__name__
+    return "number" if kind in (int, float) else kind.__name__

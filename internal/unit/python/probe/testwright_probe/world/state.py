@@ -1,0 +1,130 @@
+"""What calls leave behind in modules, classes, default arguments and caches; and putting it back."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from typing import Any
+
+from .. import literals
+from ..instrument.units import Index, nested_code
+from .pins import Json
+
+_CONTAINERS = (list, dict, set)
+_MISSING = object()
+
+
+class _Slot:
+    """A module or class variable whose value at import a literal can spell."""
+
+    def __init__(self, owner: Any, name: str, at: Json, spelled: Json) -> None:
+        self.owner, self.name = owner, name
+        self.pin = {"kind": "state", "at": at, "value": spelled}
+        self.original = self.current()
+        self.saved = _copy(self.original)
+
+    def current(self) -> Any:
+        return (self.owner if type(self.owner) is dict else vars(self.owner)).get(self.name, _MISSING)
+
+    def restore(self) -> bool:
+        """Puts the value back, and returns whether that was needed."""
+        value = self.current()
+        if value is self.original and (type(value) not in _CONTAINERS or _same(value, self.saved)):
+            return False
+        _refill(self.original, self.saved)
+        if type(self.owner) is dict:
+            self.owner[self.name] = self.original
+        else:
+            setattr(self.owner, self.name, self.original)
+        return True
+
+
+def _copy(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    return [_copy(item) for item in value] if type(value) is list else copy.copy(value) if type(value) is set else value
+
+
+def _same(a: Any, b: Any) -> bool:
+    try:
+        return bool(a == b)
+    except Exception:
+        return False
+
+
+def _refill(container: Any, saved: Any) -> None:
+    if type(container) in _CONTAINERS:
+        container.clear()
+        (container.extend if type(container) is list else container.update)(_copy(saved))
+
+
+class State:
+    def __init__(self, index: Index) -> None:
+        self._slots: dict[tuple[int, str], _Slot] = {}
+        self._defaults: list[tuple[str, Any, Any]] = []
+        self._caches: dict[int, Any] = {}
+        # The slots that each unit names: only those of the units that ran need a look.
+        self._named: dict[int, list[_Slot]] = {}
+        classes: dict[int, list[type]] = {}
+        for unit in index.units:
+            stored = {
+                name
+                for node in ast.walk(unit.node)
+                for name in (node.names if isinstance(node, ast.Global) else _stored_attribute(node))
+            }
+            for function, code in unit.functions:
+                variables = function.__globals__
+                if id(variables) not in classes:
+                    home = variables["__name__"]
+                    classes[id(variables)] = [v for v in variables.values() if isinstance(v, type) and v.__module__ == home]
+                names = sorted({name for part in nested_code(code) for name in part.co_names} | {code.co_name})
+                found = [self._slot(o, n, n in stored) for o in (variables, *classes[id(variables)]) for n in names]
+                self._named.setdefault(unit.base, []).extend(slot for slot in found if slot)
+                for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
+                    if type(default) in _CONTAINERS:
+                        self._defaults.append((function.__qualname__, default, _copy(default)))
+
+    def _slot(self, owner: Any, name: str, assigned: bool) -> _Slot | None:
+        value = (owner if type(owner) is dict else vars(owner)).get(name, _MISSING)
+        value_or_function = value.__func__ if type(value) in (staticmethod, classmethod) else value
+        if type(value_or_function).__name__ == "_lru_cache_wrapper":
+            self._caches[id(value_or_function)] = value_or_function
+        if value is _MISSING or callable(value) or name.startswith("__"):
+            return None
+        if not assigned and type(value) not in _CONTAINERS:
+            return None
+        key = (id(owner), name)
+        if key not in self._slots:
+            spelled = literals.literal(value, 60)
+            home = {"module": owner["__name__"], "name": ""} if type(owner) is dict else literals.ref_of(owner)
+            if spelled is None or home is None:
+                return None
+            at = {"module": home["module"], "name": f"{home['name']}.{name}".lstrip(".")}
+            self._slots[key] = _Slot(owner, name, at, spelled)
+        return self._slots[key]
+
+    def restore(self, marks: set[int]) -> tuple[list[Json], str]:
+        """Undoes a run that passed these marks.
+
+        Returns the pins for the variables that it changed, and the function whose default argument
+        it changed, if any.
+        """
+        dirty = []
+        if self._slots:
+            for base in sorted(marks & self._named.keys()):
+                dirty += [slot.pin for slot in self._named[base] if slot.restore()]
+        leaky = ""
+        for function, default, saved in self._defaults:
+            if not _same(default, saved):
+                _refill(default, saved)
+                leaky = function
+        for cache in self._caches.values():
+            cache.cache_clear()
+        return dirty, leaky
+
+
+def _stored_attribute(node: ast.AST) -> list[str]:
+    """The name that a node assigns on anything but self, which may be a class."""
+    if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") != "self":
+        return [node.attr]
+    return []

@@ -1,0 +1,94 @@
+"""The standard streams of a run, and the warnings that it issues."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import warnings
+from typing import Any
+
+from .. import cover
+from .pins import Json, pins
+
+_NO_INPUT: Json = {"k": "str", "v": "a\n"}
+_write, _lseek = os.write, os.lseek
+
+
+class _Sink(io.RawIOBase):
+    """Writes straight to a descriptor, and counts, to tell its bytes from those written past it."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        self.count = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.count += len(data)
+        if self.count > cover.LARGEST:
+            cover.stop("size")
+        return _write(self.fd, data)
+
+    def close(self) -> None:
+        """Stays open for the next run."""
+
+
+class _Input:
+    def __init__(self) -> None:
+        self._text: io.StringIO | None = None
+
+    def _source(self) -> io.StringIO:
+        if self._text is None:
+            value = pins.value("stdin", None, _NO_INPUT)
+            pins.use("stdin", value=value)
+            self._text = io.StringIO(pins.build(value))
+        return self._text
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source(), name)
+
+    def __iter__(self) -> io.StringIO:
+        return self._source()
+
+
+class Streams:
+    def __init__(self, scratch: str) -> None:
+        self._sinks = []
+        for name in ("stdout", "stderr"):
+            path = os.path.join(scratch, f"{name}{os.getpid()}")
+            self._sinks.append(_Sink(os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0))))
+        # What bypasses sys.stderr is left out: it is mostly loggers, which a test runner diverts.
+        os.dup2(self._sinks[0].fd, 1)
+        self._texts = [io.TextIOWrapper(s, "utf-8", newline="\n", write_through=True) for s in self._sinks]  # type: ignore[type-var]
+        self.warned: list[type] = []
+        warnings.simplefilter("always")
+        warnings.showwarning = self._warn
+        if "logging" in sys.modules:
+            logging = sys.modules["logging"]
+            logging.root.addHandler(logging.NullHandler())
+
+    def _warn(self, message: Any, category: type, *_: Any, **__: Any) -> None:
+        if category not in self.warned and category is not ResourceWarning:
+            self.warned.append(category)
+
+    def begin(self) -> None:
+        sys.stdin = _Input()  # type: ignore[assignment]
+        sys.stdout, sys.stderr = self._texts
+
+    def clear(self) -> None:
+        self.warned = []
+        for sink in self._sinks:
+            sink.count = 0
+            _lseek(sink.fd, 0, os.SEEK_SET)
+
+    def read(self) -> tuple[str, str, bool]:
+        """What was written since clear(), and whether any of it bypassed sys.stdout."""
+        sizes = [_lseek(sink.fd, 0, os.SEEK_CUR) for sink in self._sinks]
+        texts = []
+        for sink, size in zip(self._sinks, sizes):
+            if size:
+                _lseek(sink.fd, 0, os.SEEK_SET)
+            texts.append(os.read(sink.fd, size).decode(errors="replace") if size else "")
+        return texts[0], texts[1], sizes[0] != self._sinks[0].count
