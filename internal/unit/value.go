@@ -52,7 +52,8 @@ const (
 )
 
 // Ref names something importable. Name may be dotted: "Ledger.Locked", "Speed.FAST".
-// Module is "builtins" for what needs no import.
+// Module is "builtins" for what needs no import. With no Module, Name is a Kind, and stands for
+// the language's own class of that kind.
 type Ref struct {
 	Module string `json:"module"`
 	Name   string `json:"name"`

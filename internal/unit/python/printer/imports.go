@@ -74,8 +74,18 @@ func (b *body) module(module string) string {
 	return b.file.imports.bind(symbol{Module: module})
 }
 
+// kindClasses are the classes of the kinds that are not builtins of the same name.
+var kindClasses = map[unit.Kind]unit.Ref{
+	unit.Decimal: {Module: "decimal", Name: "Decimal"}, unit.Path: {Module: "pathlib", Name: "PurePath"},
+	unit.Date: {Module: "datetime", Name: "date"}, unit.DateTime: {Module: "datetime", Name: "datetime"},
+	unit.Time: {Module: "datetime", Name: "time"}, unit.Duration: {Module: "datetime", Name: "timedelta"},
+}
+
 // ref is the source that reaches r.
 func (b *body) ref(r unit.Ref) string {
+	if r.Module == "" {
+		r = cmp.Or(kindClasses[unit.Kind(r.Name)], unit.Ref{Module: "builtins", Name: r.Name})
+	}
 	if r.Name == "" {
 		return b.module(r.Module)
 	}

@@ -61,7 +61,7 @@ func sharesLoop(t *unit.Test) bool {
 		}
 	}
 	visit(t.Case.Call)
-	for _, c := range t.Case.After {
+	for _, c := range slices.Concat(t.Case.Before, t.Case.After) {
 		visit(c)
 	}
 	return awaits > 1 || t.Consume.Async
@@ -98,6 +98,9 @@ func revisits(t *unit.Test, index int) bool {
 func (s *scenario) printsChecked() bool { return len(s.checksOf(unit.OfStdout, unit.OfStderr)) > 0 }
 
 func (s *scenario) arrange() {
+	for _, c := range s.test.Case.Before {
+		s.perform(s.apply(c, nil, s.setupArguments(c)))
+	}
 	if on := s.call.On; on != nil && on.Kind == unit.Named && !inPlace(s.call) {
 		s.receiver = s.column(noun(on), false, func() *node { return s.value(on) })
 	} else if on != nil {

@@ -89,9 +89,15 @@ class Loaded:
             covering.use(unit)
         gc.freeze()  # or each fork would copy every page that the collector touches
 
-    def program(self) -> Json:
+    def report(self) -> Json:
         listed = [mark for unit in self.index.home if unit.functions for mark in marks.marks_of(unit)]
-        return {**self.described, "marks": listed, "mutants": self.catalogue.listing()}
+        files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())}
+        return {
+            "program": {**self.described, "marks": listed, "mutants": self.catalogue.listing()},
+            "warnings": self.warnings,
+            "reads": [path for path in self.reads if not path.startswith(encode.local_texts[0])],
+            "files": sorted(filter(pins.is_ours, files)),
+        }
 
     def _import(self, request: Json, channel: wire.Channel) -> ModuleType:
         def give_up(_: int, frame: FrameType | None) -> None:

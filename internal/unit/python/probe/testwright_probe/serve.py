@@ -10,6 +10,7 @@ from . import guard, wire
 from .build import Json
 from .describe import outline
 from .load import Loaded, Refusal, parse
+from .logged import read_calls
 from .session import Session
 
 # Where a session has got to, in memory that outlives it: the item of the request, and the part of it.
@@ -26,13 +27,13 @@ def main() -> None:
                 channel.send({"targets": outline(parse(request["path"]))})
             elif request["op"] == "load":
                 loaded = Loaded(request, channel)
-                program = loaded.program() if request["describe"] else None
-                forks = hasattr(os, "fork")
-                channel.send({"program": program, "warnings": loaded.warnings, "reads": loaded.reads, "forks": forks})
+                channel.send({"forks": hasattr(os, "fork"), **(loaded.report() if request["describe"] else {})})
             elif request["op"] == "end" or loaded is None:
                 channel.send({})
             elif request["op"] == "name_mutants":
                 channel.send({"results": [loaded.catalogue.mutants[i].describe() for i in request["mutants"]]})
+            elif request["op"] == "read_call":
+                channel.send({"results": read_calls(request, loaded.module)})
             else:
                 _start_session(channel, loaded, request)
         except Refusal as refusal:

@@ -1,0 +1,177 @@
+package choose
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testwright/testwright/internal/unit"
+	"github.com/testwright/testwright/internal/unit/inputs"
+	"github.com/testwright/testwright/internal/unit/search"
+)
+
+// Zeal bounds a hunt for mutants.
+type Zeal struct {
+	// Tries is how many further cases one mutant meets in a round.
+	Tries int
+	// Rounds is how many times new cases are bred for the survivors. A round that kills nothing
+	// counts twice.
+	Rounds int
+}
+
+// Hunt records which picks kill which mutants, and adds picks for those that none kills.
+func (c *Chooser) Hunt(ctx context.Context, session unit.Session, mutants []unit.Mutant, zeal Zeal) error {
+	if err := c.score(ctx, session, c.Picks, mutants); err != nil || zeal.Tries == 0 {
+		return err
+	}
+	stock := c.Explorer.Sound()
+	met := map[uint64]bool{}
+	for _, pick := range c.Picks {
+		met[inputs.Hash(pick.Case)] = true
+	}
+	candidates := slices.DeleteFunc(slices.Clone(stock), func(e *search.Entry) bool { return met[inputs.Hash(e.Case)] })
+	for round := 0; ; round++ {
+		survivors := slices.DeleteFunc(slices.Clone(mutants), func(m unit.Mutant) bool { return c.Kills(m.ID) })
+		if len(survivors) == 0 || round > zeal.Rounds {
+			return nil
+		}
+		if round > 0 {
+			var err error
+			if candidates, err = c.breed(ctx, session, stock, survivors, 3*zeal.Tries, met); err != nil {
+				return err
+			}
+			stock = append(stock, candidates...)
+		}
+		added, err := c.pickKillers(ctx, session, candidates, survivors, zeal.Tries)
+		if err != nil {
+			return err
+		}
+		if len(added) == 0 && round > 0 {
+			round++
+		}
+		if err := c.score(ctx, session, added, mutants); err != nil {
+			return err
+		}
+	}
+}
+
+// Kills reports whether some pick kills a mutant.
+func (c *Chooser) Kills(mutant int) bool {
+	return slices.ContainsFunc(c.Picks, func(p *Pick) bool { return p.Kills[mutant] })
+}
+
+// score runs picks against the mutants that they reach.
+func (c *Chooser) score(ctx context.Context, session unit.Session, picks []*Pick, mutants []unit.Mutant) error {
+	var trials []unit.Trial
+	for _, mutant := range mutants {
+		trial := unit.Trial{Mutant: mutant.ID}
+		for i, pick := range picks {
+			if pick.Touches(mutant.Mark) && !pick.varies {
+				trial.Cases = append(trial.Cases, i)
+			}
+		}
+		// Knowing every killer only helps to drop a test, and in a large suite costs too much.
+		if trial.First = len(trial.Cases) > 6; len(trial.Cases) > 0 {
+			trials = append(trials, trial)
+		}
+	}
+	if len(trials) == 0 {
+		return nil
+	}
+	killers, err := session.Kill(ctx, casesOf(picks), trials, c.watched)
+	for i, found := range killers {
+		for _, at := range found {
+			picks[at].Kills[trials[i].Mutant] = true
+		}
+	}
+	return err
+}
+
+// breed mutates the entries that reach the survivors, and returns the sound offspring.
+func (c *Chooser) breed(ctx context.Context, session unit.Session, stock []*search.Entry, survivors []unit.Mutant, count int, met map[uint64]bool) ([]*search.Entry, error) {
+	g := c.generator()
+	var parents [][]*search.Entry
+	for _, mutant := range survivors {
+		if reaching := reaching(stock, mutant); len(reaching) > 0 {
+			entries := make([]*search.Entry, len(reaching))
+			for i, at := range reaching {
+				entries[i] = stock[at]
+			}
+			parents = append(parents, entries)
+		}
+	}
+	var cases []*unit.Case
+	for i := 0; i < count+8*len(parents) && len(parents) > 0; i++ {
+		from := parents[i%len(parents)]
+		child := g.Mutate(from[g.Intn(len(from))].Case, stock[g.Intn(len(stock))].Case)
+		if hash := inputs.Hash(child); !met[hash] {
+			met[hash], cases = true, append(cases, child)
+		}
+	}
+	entries, err := c.run(ctx, session, cases)
+	return slices.DeleteFunc(entries, func(e *search.Entry) bool { return !e.Sound() }), err
+}
+
+func reaching(entries []*search.Entry, mutant unit.Mutant) []int {
+	var found []int
+	for i, e := range entries {
+		if e.Touches(mutant.Mark) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// pickKillers adds, for each survivor that a candidate kills, that candidate made simple.
+func (c *Chooser) pickKillers(ctx context.Context, session unit.Session, candidates []*search.Entry, survivors []unit.Mutant, tries int) ([]*Pick, error) {
+	var trials []unit.Trial
+	for _, mutant := range survivors {
+		if found := inputs.Spread(reaching(candidates, mutant), tries); len(found) > 0 {
+			trials = append(trials, unit.Trial{Mutant: mutant.ID, Cases: found, First: true})
+		}
+	}
+	if len(trials) == 0 {
+		return nil, nil
+	}
+	cases := make([]*unit.Case, len(candidates))
+	for i, e := range candidates {
+		cases[i] = e.Case
+	}
+	killers, err := session.Kill(ctx, cases, trials, c.watched)
+	if err != nil {
+		return nil, err
+	}
+	var added []*Pick
+	prey := map[*Pick]int{}
+	taken := map[int]*Pick{}
+	for i, found := range killers {
+		if len(found) == 0 {
+			continue
+		}
+		// A case that kills several is kept as it is for the later ones; Keep drops what is spare.
+		if first := taken[found[0]]; first == nil || !first.Natural {
+			pick := &Pick{Entry: candidates[found[0]], Kills: map[int]bool{}}
+			taken[found[0]], prey[pick], added = pick, trials[i].Mutant, append(added, pick)
+		}
+	}
+	if err := c.shrink(ctx, session, added, prey); err != nil {
+		return nil, err
+	}
+	listed := map[uint64]bool{}
+	added = slices.DeleteFunc(added, func(p *Pick) bool {
+		hash := inputs.Hash(p.Case)
+		repeats := listed[hash]
+		listed[hash] = true
+		return repeats
+	})
+	c.Picks = append(c.Picks, added...)
+	return added, c.inspect(ctx, session, added)
+}
+
+// Touched returns the marks that any call of any pick passes.
+func (c *Chooser) Touched() []int {
+	var lists [][]int
+	for _, pick := range c.Picks {
+		lists = append(lists, pick.Run.Hits, pick.Run.Around)
+	}
+	return union(lists...)
+}

@@ -1,0 +1,241 @@
+package choose
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testwright/testwright/internal/unit"
+)
+
+const (
+	mostPhrases    = 3
+	longestLabel   = 60
+	mostConditions = 8
+)
+
+// naming is a test that is being named.
+type naming struct {
+	test    *unit.Test
+	pick    *Pick
+	outcome unit.Outcome
+	// facts are the decisions that went one way only; mixed went both, in a loop or a recursion.
+	facts, mixed, boundaries []*unit.Mark
+	said                     []*unit.Mark
+	extras                   []string
+}
+
+// name gives each test a label that sets it apart from the others, and its path condition.
+func (c *Chooser) name(tests []naming) {
+	holders := map[*unit.Mark]int{}
+	for i := range tests {
+		c.readPath(&tests[i])
+		for _, mark := range tests[i].facts {
+			holders[mark]++
+		}
+	}
+	for i := range tests {
+		tests[i].choosePhrases(tests, holders)
+		c.document(&tests[i])
+	}
+	for _, refine := range []func([]*naming){byBoundary, byArguments, byResult, byArguments, byLetter} {
+		alike := map[string][]*naming{}
+		for i := range tests {
+			alike[tests[i].label()] = append(alike[tests[i].label()], &tests[i])
+		}
+		for label, group := range alike {
+			if len(group) > 1 || label == "" && len(tests) > 1 {
+				refine(group)
+			}
+		}
+	}
+	for _, n := range tests {
+		n.test.Label = n.label()
+	}
+}
+
+// readPath sorts the decisions of the target's own body or, if it makes none, of what it calls.
+func (c *Chooser) readPath(n *naming) {
+	scope := c.Explorer.Target.Line
+	decides := slices.ContainsFunc(c.marks.ByScope[scope], func(m *unit.Mark) bool { return m.Words != "" })
+	hits := n.outcome.Hits
+	for _, id := range hits {
+		mark := c.marks.Marks[id]
+		if mark == nil || mark.Words == "" || decides && mark.Scope != scope {
+			continue
+		}
+		_, both := slices.BinarySearch(hits, id^1)
+		switch {
+		case mark.Kind == unit.MarkBoundary:
+			n.boundaries = append(n.boundaries, mark)
+		case !both || mark.Loop && id&1 == unit.SiteTrue:
+			n.facts = append(n.facts, mark)
+		case id&1 == unit.SiteTrue:
+			n.mixed = append(n.mixed, mark)
+		}
+	}
+}
+
+// choosePhrases takes the rarest facts, until no other test has them all.
+func (n *naming) choosePhrases(all []naming, holders map[*unit.Mark]int) {
+	telling := slices.DeleteFunc(slices.Clone(n.facts), func(m *unit.Mark) bool { return holders[m] == len(all) })
+	slices.SortStableFunc(telling, func(a, b *unit.Mark) int {
+		return cmp.Or(cmp.Compare(holders[a], holders[b]), cmp.Compare(b.ID&1, a.ID&1), cmp.Compare(b.ID, a.ID))
+	})
+	rivals := slices.DeleteFunc(slices.Clone(all), func(other naming) bool { return other.test == n.test })
+	length := 0
+	for _, mark := range telling {
+		remaining := slices.DeleteFunc(slices.Clone(rivals), func(other naming) bool { return !slices.Contains(other.facts, mark) })
+		// A condition that the last one is nested in belongs to the story, even if it tells nothing apart.
+		frames := len(telling) == 2 && mark.ID&1 == unit.SiteTrue && !mark.Loop && length+len(mark.Words) < longestLabel*2/3
+		repeats := slices.ContainsFunc(n.said, func(m *unit.Mark) bool { return m.Words == mark.Words })
+		if len(n.said) > 0 && (len(remaining) == len(rivals) && !frames || repeats || len(n.said) == mostPhrases || length+len(mark.Words) > longestLabel) {
+			continue
+		}
+		n.said, rivals, length = append(n.said, mark), remaining, length+len(mark.Words)
+	}
+	slices.SortFunc(n.said, func(a, b *unit.Mark) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func (n *naming) label() string {
+	var parts, phrases []string
+	switch {
+	case n.test.Reproduces:
+		return "reproduces_" + Snake(lastName(n.test.Raises.Class.Name))
+	case n.test.Raises != nil:
+		parts = append(parts, "raises_"+Snake(lastName(n.test.Raises.Class.Name)))
+	}
+	for _, mark := range n.said {
+		phrases = append(phrases, clip(mark.Words, longestLabel))
+	}
+	if len(phrases) > 0 {
+		parts = append(parts, "when_"+strings.Join(phrases, "_and_"))
+	}
+	return strings.Join(append(parts, n.extras...), "_")
+}
+
+// byBoundary names the edge that a test stands on, in place of the side that it is on.
+func byBoundary(group []*naming) {
+	edges := make([]*unit.Mark, len(group))
+	for i, n := range group {
+		for _, mark := range n.boundaries {
+			isShared := slices.ContainsFunc(group, func(other *naming) bool { return other != n && slices.Contains(other.boundaries, mark) })
+			if !isShared && (edges[i] == nil || mark.ID&3 == unit.SiteEqual) {
+				edges[i] = mark
+			}
+		}
+	}
+	for i, n := range group {
+		if edge := edges[i]; edge != nil {
+			n.said = append(slices.DeleteFunc(n.said, func(m *unit.Mark) bool { return unit.SiteOf(m.ID) == unit.SiteOf(edge.ID) }), edge)
+			n.said = n.said[max(len(n.said)-mostPhrases, 0):]
+			slices.SortFunc(n.said, func(a, b *unit.Mark) int { return cmp.Compare(a.ID, b.ID) })
+		}
+	}
+}
+
+// byArguments adds the input that differs most among the tests.
+func byArguments(group []*naming) {
+	described := make([]map[string]string, len(group))
+	var places []string
+	for i, n := range group {
+		var order []string
+		described[i], order = describeInputs(n.test.Case)
+		for _, place := range order {
+			if !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+		}
+	}
+	best, most := "", min(len(group)-1, 1)
+	for _, place := range places {
+		kinds := map[string]bool{}
+		for i := range group {
+			kinds[described[i][place]] = true
+		}
+		if len(kinds) > most {
+			best, most = place, len(kinds)
+		}
+	}
+	for i, n := range group {
+		if words := described[i][best]; words != "" && !slices.Contains(n.extras, words) {
+			if len(n.extras) > 0 {
+				words = strings.Replace(words, "with_", "and_", 1)
+			}
+			n.extras = append(n.extras, words)
+		}
+	}
+}
+
+func byResult(group []*naming) {
+	kinds := map[string]bool{}
+	for _, n := range group {
+		kinds[n.resultWords()] = true
+	}
+	for _, n := range group {
+		if words := n.resultWords(); words != "" && (len(kinds) > 1 || len(group) == 1) {
+			n.extras = append(n.extras, "gives_"+words)
+		}
+	}
+}
+
+func (n *naming) resultWords() string {
+	if n.outcome.Result == nil {
+		return ""
+	}
+	return valueWords(n.outcome.Result)
+}
+
+// byLetter is the last resort, for inputs that differ only where words do not reach.
+func byLetter(group []*naming) {
+	for i, n := range group {
+		switch {
+		case i > 0:
+			n.extras = append(n.extras, "variant_"+strings.Map(func(r rune) rune { return r - '0' + 'a' }, strconv.Itoa(i)))
+		case n.label() == "":
+			n.extras = []string{"in_the_plain_case"}
+		}
+	}
+}
+
+func (c *Chooser) document(n *naming) {
+	test := n.test
+	for _, mark := range n.facts {
+		if !slices.Contains(test.Conditions, mark.Text) {
+			test.Conditions = append(test.Conditions, mark.Text)
+		}
+	}
+	var sentences []string
+	switch shown := test.Conditions; {
+	case len(shown) > mostConditions:
+		shown = nil
+		for i, mark := range n.facts {
+			if slices.Contains(n.said, mark) || i >= len(n.facts)-mostConditions/2 {
+				shown = append(shown, mark.Text)
+			}
+		}
+		sentences = append(sentences, "When "+strings.Join(shown, " and ")+", among other conditions.")
+	case len(shown) > 0:
+		sentences = append(sentences, "When "+strings.Join(shown, " and ")+".")
+	}
+	if len(n.mixed) > 0 && len(n.mixed) < 4 {
+		var texts []string
+		for _, mark := range n.mixed {
+			texts = append(texts, mark.Text)
+		}
+		sentences = append(sentences, "Only some of the time: "+strings.Join(slices.Compact(texts), "; ")+".")
+	}
+	for _, mark := range n.boundaries {
+		if mark.ID&3 == unit.SiteEqual && len(n.boundaries) < 3 && len(n.mixed) == 0 {
+			sentences = append(sentences, "On the boundary "+mark.Text+".")
+		}
+	}
+	switch {
+	case test.Reproduces:
+		sentences = slices.Insert(sentences, 0, "Reproduces the logged crash; once that is mended, assert the right result here.")
+	case n.pick.Run.Status == unit.Crashed:
+		sentences = append(sentences, "The code does not raise this on purpose: it may be a bug.")
+	}
+	test.Doc = strings.Join(sentences, " ")
+}

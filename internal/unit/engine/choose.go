@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/testwright/testwright/internal/unit"
+	"github.com/testwright/testwright/internal/unit/choose"
+	"github.com/testwright/testwright/internal/unit/search"
+)
+
+// A mutant that its own target could not kill is offered to this many others that run its line.
+const mostHunters = 6
+
+// choose picks each target's tests. What several targets reach is tested through one of them.
+func (e *engine) choose(ctx context.Context) error {
+	owners := e.owners()
+	prey := map[*target][]unit.Mutant{}
+	mutants := e.subject.Program().Mutants
+	byScope := map[int]*target{}
+	for _, t := range slices.Backward(e.targets) {
+		byScope[t.Line] = t
+	}
+	hunter := func(mutant unit.Mutant) *target { return cmp.Or(owners[mutant.Mark], byScope[mutant.Scope]) }
+	for _, mutant := range mutants {
+		prey[hunter(mutant)] = append(prey[hunter(mutant)], mutant)
+	}
+	err := e.wave(ctx, e.targets, func(ctx context.Context, t *target, session unit.Session) error {
+		defer e.step(t)
+		goals := slices.DeleteFunc(t.explorer.Goals(), func(goal search.Goal) bool {
+			return goal.Outcome == "" && owners[goal.Mark] != t && e.marks.Marks[goal.Mark].Scope != t.Line
+		})
+		t.chooser = choose.New(t.explorer, e.marks, goals)
+		if err := t.chooser.Cover(ctx, session); err != nil {
+			return err
+		}
+		if err := e.examineFailures(ctx, t, session); err != nil || e.isLate() {
+			return err
+		}
+		return t.chooser.Hunt(ctx, session, prey[t], e.Effort.Zeal)
+	})
+	if err != nil {
+		return err
+	}
+
+	// A fault in one method often shows only in the result of another.
+	reachers := map[int][]*target{}
+	for _, t := range e.targets {
+		for _, id := range t.chooser.Touched() {
+			reachers[id] = append(reachers[id], t)
+		}
+	}
+	clear(prey)
+	for _, mutant := range mutants {
+		if own := hunter(mutant); own == nil || !own.chooser.Kills(mutant.ID) {
+			others := slices.DeleteFunc(slices.Clone(reachers[mutant.Mark]), func(t *target) bool { return t == own })
+			for _, t := range others[:min(len(others), mostHunters)] {
+				prey[t] = append(prey[t], mutant)
+			}
+		}
+	}
+	err = e.wave(ctx, e.where(func(t *target) bool { return len(prey[t]) > 0 }), func(ctx context.Context, t *target, session unit.Session) error {
+		if e.isLate() {
+			return nil
+		}
+		return t.chooser.Hunt(ctx, session, prey[t], choose.Zeal{Tries: e.Effort.Zeal.Tries / 2})
+	})
+	credit := map[int]*target{}
+	for _, t := range slices.Backward(e.targets) {
+		for _, pick := range t.chooser.Picks {
+			for mutant := range pick.Kills {
+				credit[mutant] = t
+			}
+		}
+	}
+	for _, t := range e.targets {
+		t.chooser.Keep(func(mutant int) bool { return credit[mutant] == t })
+	}
+	return err
+}
+
+// owners says which target is to cover each mark: the one it stands in or else, of those that
+// reach it, the one that does so most simply.
+func (e *engine) owners() map[int]*target {
+	owners := map[int]*target{}
+	for _, t := range e.targets {
+		for goal, entry := range t.explorer.Best {
+			mark, known := e.marks.Marks[goal.Mark], owners[goal.Mark]
+			if mark == nil || known != nil && known.Line == mark.Scope {
+				continue
+			}
+			if known == nil || t.Line == mark.Scope || entry.Cost < known.explorer.Best[goal].Cost {
+				owners[goal.Mark] = t
+			}
+		}
+	}
+	return owners
+}

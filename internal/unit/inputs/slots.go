@@ -1,0 +1,248 @@
+package inputs
+
+import (
+	"encoding/json"
+	"hash/fnv"
+	"slices"
+
+	"github.com/testwright/testwright/internal/unit"
+)
+
+// Slot is a place in a case that holds a value.
+type Slot struct {
+	At **unit.Value
+	// Type is what suits the place, and Own the part of it that the present value is of. Own is
+	// nil when the value does not suit.
+	Type, Own *unit.Type
+	// Name is the nearest parameter's.
+	Name     string
+	Declared bool
+}
+
+// Value returns what the slot holds.
+func (s Slot) Value() *unit.Value { return *s.At }
+
+// Free reports whether the value may become any other of its kind.
+func (s Slot) Free() bool { return s.Own == nil || s.Own.Kind != unit.Choice }
+
+var (
+	anyType  = &unit.Type{Kind: unit.Any}
+	strType  = &unit.Type{Kind: unit.Str}
+	keyType  = &unit.Type{Kind: unit.Union, Elems: []*unit.Type{strType, {Kind: unit.Int}}}
+	pinTypes = map[unit.PinKind]*unit.Type{
+		unit.PinClock:  {Kind: unit.DateTime},
+		unit.PinRandom: {Kind: unit.Int},
+		unit.PinEnv:    {Kind: unit.Union, Elems: []*unit.Type{strType, {Kind: unit.None}}},
+		unit.PinFile: {Kind: unit.Str, Values: []*unit.Value{
+			text("first\nsecond\n"), text(`{"name": "a"}`), text("name,count\na,1\n"), text("key=value\n"), text("1\n"),
+		}},
+		unit.PinStdin: {Kind: unit.Str, Values: []*unit.Value{text("1\n"), text("y\n"), text("1\n2\n3\n")}},
+		unit.PinHTTP: {Kind: unit.Tuple, Fixed: true, Elems: []*unit.Type{
+			{Kind: unit.Choice, Values: []*unit.Value{
+				integer(200), integer(404), integer(500), integer(201), integer(400), integer(401), integer(403),
+				integer(409), integer(422), integer(429), integer(503),
+			}},
+			{Kind: unit.Union, Elems: []*unit.Type{
+				{Kind: unit.Dict, Elems: []*unit.Type{strType, jsonType}}, {Kind: unit.List, Elems: []*unit.Type{jsonType}}, strType,
+			}},
+		}},
+	}
+	jsonType = newJSONType()
+)
+
+func newJSONType() *unit.Type {
+	t := &unit.Type{Kind: unit.Union}
+	t.Elems = []*unit.Type{
+		strType, {Kind: unit.Int}, {Kind: unit.Dict, Elems: []*unit.Type{strType, t}},
+		{Kind: unit.List, Elems: []*unit.Type{t}}, {Kind: unit.Bool}, {Kind: unit.Float}, {Kind: unit.None},
+	}
+	return t
+}
+
+// Slots lists every value of a case, each before its parts. A clone lists the same places in the
+// same order.
+func (c *Catalog) Slots(cs *unit.Case) []Slot {
+	w := slotWalker{catalog: c}
+	for _, call := range cs.Before {
+		w.call(call)
+	}
+	w.call(cs.Call)
+	for _, call := range cs.After {
+		w.call(call)
+	}
+	for i := range cs.World {
+		if pin := &cs.World[i]; pin.Value != nil && pinTypes[pin.Kind] != nil {
+			// What the outside world holds is a guess: a type error on it is not the code's fault.
+			w.value(&pin.Value, pinTypes[pin.Kind], string(pin.Kind), pin.Kind != unit.PinHTTP)
+		}
+	}
+	return w.slots
+}
+
+type slotWalker struct {
+	catalog *Catalog
+	slots   []Slot
+}
+
+func (w *slotWalker) call(call *unit.Call) {
+	signature := w.catalog.Signature(call)
+	if call.On != nil {
+		receiver := anyType
+		if signature != nil {
+			receiver = &unit.Type{Kind: unit.Object, Class: signature.Receiver}
+		}
+		w.value(&call.On, receiver, "self", true)
+	}
+	for i := range call.Args {
+		arg := &call.Args[i]
+		param := paramOf(signature, *arg)
+		switch {
+		case param == nil:
+			w.value(&arg.Value, &unit.Type{Kind: arg.Value.Kind}, arg.Name, false)
+		case param.Passing == unit.KeywordRest:
+			w.value(&arg.Value, itemType(param.Type, text(arg.Name)), arg.Name, param.Declared)
+		default:
+			w.value(&arg.Value, param.Type, arg.Name, param.Declared)
+		}
+	}
+}
+
+func (w *slotWalker) value(at **unit.Value, t *unit.Type, name string, declared bool) {
+	v := *at
+	own := w.catalog.narrow(t, v)
+	w.slots = append(w.slots, Slot{At: at, Type: t, Own: own, Name: name, Declared: declared})
+	if own != nil && own.Kind == unit.Choice {
+		return
+	}
+	for i := range v.Items {
+		switch v.Kind {
+		case unit.Dict:
+			if !isMember(own, v.Keys[i]) {
+				w.value(&v.Keys[i], elem(own, 0, keyType), name, declared)
+			}
+			fallthrough
+		case unit.Record:
+			w.value(&v.Items[i], itemType(own, v.Keys[i]), name, declared)
+		case unit.Set, unit.FrozenSet:
+			w.value(&v.Items[i], elem(own, 0, keyType), name, declared)
+		default:
+			w.value(&v.Items[i], sequenceItem(own, i), name, declared)
+		}
+	}
+	if v.Call != nil {
+		w.call(v.Call)
+	}
+	for _, call := range v.Then {
+		w.call(call)
+	}
+}
+
+// narrow returns the part of t that v is of, or nil.
+func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
+	switch t.Kind {
+	case unit.Any:
+		return &unit.Type{Kind: v.Kind}
+	case unit.Union:
+		for _, exact := range []bool{true, false} {
+			for _, option := range t.Elems {
+				if own := c.narrow(option, v); own != nil && (!exact || own.Kind != unit.Float || v.Kind == unit.Float) {
+					return own
+				}
+			}
+		}
+		return nil
+	case unit.Choice:
+		if slices.ContainsFunc(t.Values, func(choice *unit.Value) bool { return Equal(choice, v) }) {
+			return t
+		}
+		return nil
+	case unit.Object:
+		if v.Kind == unit.Named || v.Kind == unit.Object && (t.Class == "" || c.Makes(v.Call, t.Class) || c.Signature(v.Call) == nil) {
+			return t
+		}
+		return nil
+	}
+	if t.Kind == v.Kind && (t.Kind != unit.Tuple || !t.Fixed || len(t.Elems) == len(v.Items)) || t.Kind == unit.Float && v.Kind == unit.Int {
+		return t
+	}
+	return nil
+}
+
+func elem(t *unit.Type, i int, otherwise *unit.Type) *unit.Type {
+	if t == nil || i >= len(t.Elems) || t.Elems[i].Kind == unit.Any {
+		return otherwise
+	}
+	return t.Elems[i]
+}
+
+func sequenceItem(t *unit.Type, i int) *unit.Type {
+	if t == nil || !t.Fixed {
+		i = 0
+	}
+	return elem(t, i, anyType)
+}
+
+func memberOf(t *unit.Type, key *unit.Value) *unit.Member {
+	if t == nil || key.Kind != unit.Str {
+		return nil
+	}
+	if i := slices.IndexFunc(t.Members, func(m unit.Member) bool { return m.Name == key.Text }); i >= 0 {
+		return &t.Members[i]
+	}
+	return nil
+}
+
+func isMember(t *unit.Type, key *unit.Value) bool { return memberOf(t, key) != nil }
+
+func itemType(t *unit.Type, key *unit.Value) *unit.Type {
+	if member := memberOf(t, key); member != nil {
+		return member.Type
+	}
+	return elem(t, 1, anyType)
+}
+
+// Typing says how well a case keeps to the types of its parameters.
+type Typing struct {
+	Fits     bool // every value suits its place
+	Declared bool // and the author wrote all of those types
+}
+
+// Typing checks a case against its signatures.
+func (c *Catalog) Typing(cs *unit.Case) Typing {
+	typing := Typing{Fits: true, Declared: true}
+	for _, slot := range c.Slots(cs) {
+		typing.Declared = typing.Declared && slot.Declared
+		if slot.Own == nil || lacksMember(slot.Own, slot.Value()) {
+			return Typing{}
+		}
+	}
+	return typing
+}
+
+func lacksMember(t *unit.Type, v *unit.Value) bool {
+	return (t.Fixed || t.Kind == unit.Record) && slices.ContainsFunc(t.Members, func(m unit.Member) bool {
+		return !m.Optional && indexOf(v.Keys, text(m.Name)) < 0
+	})
+}
+
+// Equal reports whether two values are spelled the same.
+func Equal(a, b *unit.Value) bool {
+	if a.Kind != b.Kind || a.Text != b.Text || len(a.Items) != len(b.Items) {
+		return false
+	}
+	if len(a.Items) == 0 && a.Ref == nil && a.Call == nil && len(a.Fields)+len(b.Fields) == 0 {
+		return true
+	}
+	return Hash(a.Clone()) == Hash(b.Clone())
+}
+
+// Hash identifies a case, a call or a value.
+func Hash(thing any) uint64 {
+	h := fnv.New64a()
+	_ = json.NewEncoder(h).Encode(thing) // the model holds nothing that JSON cannot
+	return h.Sum64()
+}
+
+func indexOf(values []*unit.Value, v *unit.Value) int {
+	return slices.IndexFunc(values, func(other *unit.Value) bool { return Equal(other, v) })
+}
