@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -17,6 +18,8 @@ HOME = Path(__file__).resolve().parent.parent / ".tools" / "bench"
 PEERS_PYTHON = HOME / "peers" / "bin" / "python"
 # CrossHair checks its own timeout only between paths. A function gets this long on top before it is killed.
 CROSSHAIR_GRACE_S = 30
+# What to quote from a failed run's output, the most telling first.
+TELLING_LINES = (r"^(panic|fatal error):.*", r"^error:.*", r"^No test:\n.*", r".*no tests.*", r"^warning:.*")
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,22 @@ class Attempt:
     note: str = ""
 
 
-def testwright_env() -> dict[str, str]:
+def testwright_env(scratch: Path) -> dict[str, str]:
     """Return an environment with the pinned Z3 first on PATH, and none of the user's settings."""
     env = {
         name: value for name, value in os.environ.items() if not name.startswith(("TESTWRIGHT_", "PYTHON"))
     }
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env.get('PATH', os.defpath)}"
     env["TESTWRIGHT_CACHE"] = str(HOME / "cache")
+    env["TMPDIR"] = str(scratch)  # a run that is killed cannot remove its own files
     return env
 
 
 def testwright(job: Job) -> Attempt:
     name = f"test_{job.module.replace('.', '_')}.py"
-    argv = ["unit", "--module", job.module, "--python", sys.executable, "--out", name]
-    run = job.run([job.testwright, *argv], testwright_env())
+    # Without --root, a project above the scratch folder would lend its settings and its state.
+    argv = ["unit", "--module", job.module, "--python", sys.executable, "--out", name, "--root", "."]
+    run = job.run([job.testwright, *argv], testwright_env(job.project.parent))
     if (job.project / name).exists():
         shutil.copy(job.project / name, job.suite)
     # Exit 1 means that the work was done but needs attention, as when one function got no test.
@@ -107,9 +112,10 @@ def cause(run: measure.Run, log: Path) -> str:
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
     if run.status is None or not lines:
         return run.ending()
-    for mark in ("panic:", "fatal error:", "error:", "no test", "warning:"):
-        if marked := [line for line in lines if mark in line.lower()]:
-            return f"{run.ending()}: {marked[0][:200]}"
+    text = "\n".join(lines)
+    for pattern in TELLING_LINES:
+        if found := re.search(pattern, text, re.MULTILINE):
+            return f"{run.ending()}: {' '.join(found[0].split())[:200]}"
     return f"{run.ending()}: {lines[-1][:200]}"
 
 

@@ -20,7 +20,7 @@ from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
 # A sample costs a few milliseconds of a core that the command could use, so long runs get fewer.
-MIN_INTERVAL_S, MAX_INTERVAL_S, INTERVAL_SHARE = 0.02, 0.2, 0.05
+MIN_INTERVAL_S, MAX_INTERVAL_S, INTERVAL_SHARE = 0.04, 0.2, 0.05
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,8 @@ def _generate(
             tests,
             "--json",
         ]
-        done = measure.run(argv, project, testwright_env(), out / "testwright.json", log, limit_s)
+        argv += ["--root", "."]
+        done = measure.run(argv, project, testwright_env(scratch), out / "testwright.json", log, limit_s)
         for file in project.glob("*.py"):
             shutil.copy(file, out)
     return done.cost, _trouble(done, out / "testwright.json", log)
