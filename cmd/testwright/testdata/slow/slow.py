@@ -1,0 +1,13 @@
+"""One function that is done at once, and one that keeps the search busy."""
+
+import hashlib
+
+
+def double(n: int) -> int:
+    return 2 * n
+
+
+def unlock(phrase: str) -> bool:
+    if hashlib.pbkdf2_hmac("sha256", phrase.encode("utf-8", "replace"), b"salt", 20_000) == bytes(32):
+        return True
+    return False
