@@ -39,16 +39,21 @@ type Mark struct {
 	Words string `json:"words,omitempty"`
 	// Under is the branch or handler mark that leads to it, or 0.
 	Under int `json:"under,omitempty"`
-	// Loop is true for the marks of a loop's own head.
-	Loop bool `json:"loop,omitempty"`
+	// Test is the site of the branch whose test a condition is part of, or 0.
+	Test int `json:"test,omitempty"`
+	// Loop is true for the marks of a loop's own head, and Repeats for those in its body.
+	Loop    bool `json:"loop,omitempty"`
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // Mutant is one small fault that a probe can switch on.
 type Mutant struct {
-	ID     int    `json:"id"`
-	Line   int    `json:"line"`
-	Scope  int    `json:"scope"`
-	Mark   int    `json:"mark"` // a run that does not pass this mark cannot notice it
+	ID    int `json:"id"`
+	Line  int `json:"line"`
+	Scope int `json:"scope"`
+	Mark  int `json:"mark"` // a run that does not pass this mark cannot notice it
+	// Sharp, if set, is a boundary mark: where the run can report that at all, it must pass it too.
+	Sharp  int    `json:"sharp"`
 	Change string `json:"change"`
 }
 
@@ -180,6 +185,9 @@ type RunOptions struct {
 	Wanted []int // the sites to measure distances at
 	Steps  int   // the limit of loop turns and calls; 0 for the usual one
 }
+
+// AnyOrder, among the watched keys of Session.Kill, says that the order of sequences is not asserted.
+const AnyOrder = "any order"
 
 // Trial asks which of some cases tell a mutant from the original.
 type Trial struct {

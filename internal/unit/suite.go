@@ -19,8 +19,8 @@ type Test struct {
 	// Label says what the case shows, in words joined by "_": "when_weight_over_20_and_express".
 	// Stem + "_" + Label is unique in the suite. It is empty only for a group's single test.
 	Label string
-	// Doc is one or more sentences of plain text that give the path condition. It holds the user's
-	// source text, and so any character.
+	// Doc is plain text that gives the path condition, with a newline where it is best broken if
+	// it does not fit one line. It holds the user's source text, and so any character.
 	Doc string
 	// Conditions are the parts of the path condition, each as source text.
 	Conditions []string

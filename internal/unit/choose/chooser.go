@@ -40,7 +40,11 @@ type Chooser struct {
 
 // New starts on a target that is to meet the given goals.
 func New(explorer *search.Explorer, marks *search.Map, goals []search.Goal) *Chooser {
-	return &Chooser{Explorer: explorer, marks: marks, goals: goals}
+	c := &Chooser{Explorer: explorer, marks: marks, goals: goals}
+	if explorer.Unordered {
+		c.watched = []string{unit.AnyOrder}
+	}
+	return c
 }
 
 // Cover picks the simplest cases that meet the goals.

@@ -19,7 +19,8 @@ type Zeal struct {
 }
 
 // Hunt records which picks kill which mutants, and adds picks for those that none kills.
-func (c *Chooser) Hunt(ctx context.Context, session unit.Session, mutants []unit.Mutant, zeal Zeal) error {
+// solver may be nil.
+func (c *Chooser) Hunt(ctx context.Context, session unit.Session, solver search.Solver, mutants []unit.Mutant, zeal Zeal) error {
 	if err := c.score(ctx, session, c.Picks, mutants); err != nil || zeal.Tries == 0 {
 		return err
 	}
@@ -30,10 +31,11 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, mutants []unit
 	}
 	candidates := slices.DeleteFunc(slices.Clone(stock), func(e *search.Entry) bool { return met[inputs.Hash(e.Case)] })
 	for round := 0; ; round++ {
-		survivors := slices.DeleteFunc(slices.Clone(mutants), func(m unit.Mutant) bool { return c.Kills(m.ID) })
+		survivors := c.survivors(mutants)
 		if len(survivors) == 0 || round > zeal.Rounds {
 			return nil
 		}
+		before := len(c.Picks)
 		if round > 0 {
 			var err error
 			if candidates, err = c.breed(ctx, session, stock, survivors, 3*zeal.Tries, met); err != nil {
@@ -41,17 +43,35 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, mutants []unit
 			}
 			stock = append(stock, candidates...)
 		}
-		added, err := c.pickKillers(ctx, session, candidates, survivors, zeal.Tries)
-		if err != nil {
+		if err := c.enlist(ctx, session, candidates, mutants, zeal.Tries); err != nil {
 			return err
 		}
-		if len(added) == 0 && round > 0 {
+		if solver != nil && zeal.Rounds > 0 {
+			turned, err := c.turned(ctx, session, solver, candidates, c.survivors(mutants), zeal.Tries/3)
+			if err == nil {
+				stock, err = append(stock, turned...), c.enlist(ctx, session, turned, mutants, zeal.Tries)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if len(c.Picks) == before && round > 0 {
 			round++
 		}
-		if err := c.score(ctx, session, added, mutants); err != nil {
-			return err
-		}
 	}
+}
+
+func (c *Chooser) survivors(mutants []unit.Mutant) []unit.Mutant {
+	return slices.DeleteFunc(slices.Clone(mutants), func(m unit.Mutant) bool { return c.Kills(m.ID) })
+}
+
+// enlist adds the candidates that kill a survivor, and learns what else they kill.
+func (c *Chooser) enlist(ctx context.Context, session unit.Session, candidates []*search.Entry, mutants []unit.Mutant, tries int) error {
+	added, err := c.pickKillers(ctx, session, candidates, c.survivors(mutants), tries)
+	if err != nil {
+		return err
+	}
+	return c.score(ctx, session, added, mutants)
 }
 
 // Kills reports whether some pick kills a mutant.
@@ -65,7 +85,7 @@ func (c *Chooser) score(ctx context.Context, session unit.Session, picks []*Pick
 	for _, mutant := range mutants {
 		trial := unit.Trial{Mutant: mutant.ID}
 		for i, pick := range picks {
-			if pick.Touches(mutant.Mark) && !pick.varies {
+			if c.notices(pick.Entry, mutant) && !pick.varies {
 				trial.Cases = append(trial.Cases, i)
 			}
 		}
@@ -91,7 +111,7 @@ func (c *Chooser) breed(ctx context.Context, session unit.Session, stock []*sear
 	g := c.generator()
 	var parents [][]*search.Entry
 	for _, mutant := range survivors {
-		if reaching := reaching(stock, mutant); len(reaching) > 0 {
+		if reaching := c.reaching(stock, mutant); len(reaching) > 0 {
 			entries := make([]*search.Entry, len(reaching))
 			for i, at := range reaching {
 				entries[i] = stock[at]
@@ -111,10 +131,39 @@ func (c *Chooser) breed(ctx context.Context, session unit.Session, stock []*sear
 	return slices.DeleteFunc(entries, func(e *search.Entry) bool { return !e.Sound() }), err
 }
 
-func reaching(entries []*search.Entry, mutant unit.Mutant) []int {
+// notices reports whether a run gets to where a mutant can make a difference.
+func (c *Chooser) notices(e *search.Entry, mutant unit.Mutant) bool {
+	if mutant.Sharp != 0 && (c.Explorer.Reached(mutant.Sharp) || c.Explorer.Reached(mutant.Sharp^1)) {
+		return e.Touches(mutant.Sharp)
+	}
+	return e.Touches(mutant.Mark)
+}
+
+// turned has the solver reverse the last decision of some entries that reach the survivors. A
+// fault in a checksum shows only on an input that is valid, and chance gives none.
+func (c *Chooser) turned(ctx context.Context, session unit.Session, solver search.Solver, stock []*search.Entry, survivors []unit.Mutant, most int) ([]*search.Entry, error) {
+	var entries []*search.Entry
+	for _, mutant := range survivors {
+		if found := c.reaching(stock, mutant); len(found) > 0 {
+			// The longest run has got furthest.
+			e := stock[slices.MaxFunc(found, func(a, b int) int { return stock[a].Run.Steps - stock[b].Run.Steps })]
+			if e.Run.Steps > 4 && !slices.Contains(entries, e) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	cases, err := c.Explorer.TurnLast(ctx, session, solver, inputs.Spread(entries, most))
+	if err != nil {
+		return nil, err
+	}
+	entries, err = c.run(ctx, session, cases)
+	return slices.DeleteFunc(entries, func(e *search.Entry) bool { return !e.Sound() }), err
+}
+
+func (c *Chooser) reaching(entries []*search.Entry, mutant unit.Mutant) []int {
 	var found []int
 	for i, e := range entries {
-		if e.Touches(mutant.Mark) {
+		if c.notices(e, mutant) {
 			found = append(found, i)
 		}
 	}
@@ -125,7 +174,7 @@ func reaching(entries []*search.Entry, mutant unit.Mutant) []int {
 func (c *Chooser) pickKillers(ctx context.Context, session unit.Session, candidates []*search.Entry, survivors []unit.Mutant, tries int) ([]*Pick, error) {
 	var trials []unit.Trial
 	for _, mutant := range survivors {
-		if found := inputs.Spread(reaching(candidates, mutant), tries); len(found) > 0 {
+		if found := inputs.Spread(c.reaching(candidates, mutant), tries); len(found) > 0 {
 			trials = append(trials, unit.Trial{Mutant: mutant.ID, Cases: found, First: true})
 		}
 	}

@@ -9,15 +9,25 @@ import (
 	"github.com/testwright/testwright/internal/unit/inputs"
 )
 
-// Merge returns what held in all the outcomes of one case, and whether that is everything. If
-// they did not even end in the same way, its status is Unstable.
-func Merge(outcomes []unit.Outcome) (merged unit.Outcome, stable bool) {
+// Stability is how much of an outcome held from run to run.
+type Stability int
+
+// The degrees of stability.
+const (
+	Varied    Stability = iota
+	Reordered           // all but the order of some sequence
+	Stable
+)
+
+// Merge returns what held in all the outcomes of one case. If they did not even end in the same
+// way, its status is Unstable.
+func Merge(outcomes []unit.Outcome) (unit.Outcome, Stability) {
 	merged, m := outcomes[0], &merger{}
 	for _, other := range outcomes[1:] {
 		if other.Status != merged.Status || other.Consume != merged.Consume || len(other.After) != len(merged.After) ||
 			merged.Error != nil && *merged.Error.Ref != *other.Error.Ref {
 			merged.Status = unit.Unstable
-			return merged, false
+			return merged, Varied
 		}
 		merged.Result, merged.Error = m.value(merged.Result, other.Result), m.value(merged.Error, other.Error)
 		merged.Message, merged.After = m.value(merged.Message, other.Message), m.values(merged.After, other.After)
@@ -32,10 +42,16 @@ func Merge(outcomes []unit.Outcome) (merged unit.Outcome, stable bool) {
 		}
 		merged.Effects = effects
 	}
-	return merged, !m.varied
+	switch {
+	case m.varied:
+		return merged, Varied
+	case m.reordered:
+		return merged, Reordered
+	}
+	return merged, Stable
 }
 
-type merger struct{ varied bool }
+type merger struct{ varied, reordered bool }
 
 func (m *merger) values(a, b []*unit.Value) []*unit.Value {
 	merged := make([]*unit.Value, len(a))
@@ -63,7 +79,7 @@ func (m *merger) value(a, b *unit.Value) *unit.Value {
 	sameLength := a.Kind != unit.Varies && len(a.Items) == len(b.Items)
 	switch {
 	case sameLength && (a.Kind == unit.List || a.Kind == unit.Tuple || a.Kind == unit.Shuffled) && isPermutation(a.Items, b.Items):
-		m.varied = true
+		m.reordered = true
 		return &unit.Value{Kind: unit.Shuffled, Ref: class, Items: sorted(a.Items)}
 	case sameLength && (a.Kind == unit.List || a.Kind == unit.Tuple):
 		return &unit.Value{Kind: a.Kind, Items: m.values(a.Items, b.Items)}

@@ -11,7 +11,7 @@ import (
 
 const (
 	mostPhrases    = 3
-	longestLabel   = 60
+	longestLabel   = 52
 	mostConditions = 8
 )
 
@@ -22,8 +22,12 @@ type naming struct {
 	outcome unit.Outcome
 	// facts are the decisions that went one way only; mixed went both, in a loop or a recursion.
 	facts, mixed, boundaries []*unit.Mark
-	said                     []*unit.Mark
-	extras                   []string
+	// cause is the decision that led to the exception, and borrowed is true when the facts are
+	// those of the code that the target calls.
+	cause    *unit.Mark
+	borrowed bool
+	said     []*unit.Mark
+	extras   []string
 }
 
 // name gives each test a label that sets it apart from the others, and its path condition.
@@ -59,22 +63,55 @@ func (c *Chooser) name(tests []naming) {
 func (c *Chooser) readPath(n *naming) {
 	scope := c.Explorer.Target.Line
 	decides := slices.ContainsFunc(c.marks.ByScope[scope], func(m *unit.Mark) bool { return m.Words != "" })
+	// The calls after a constructor's are there to look at the object, and decide nothing about it.
+	n.borrowed = !decides && (n.test.Case.Call.Form != unit.Constructor || len(n.test.Case.After) == 0)
 	hits := n.outcome.Hits
+	n.cause = c.causeOf(n.outcome)
 	for _, id := range hits {
 		mark := c.marks.Marks[id]
-		if mark == nil || mark.Words == "" || decides && mark.Scope != scope {
+		if mark == nil || mark.Words == "" || !n.borrowed && mark.Scope != scope {
 			continue
 		}
 		_, both := slices.BinarySearch(hits, id^1)
 		switch {
 		case mark.Kind == unit.MarkBoundary:
 			n.boundaries = append(n.boundaries, mark)
-		case !both || mark.Loop && id&1 == unit.SiteTrue:
+		case !both || mark.Loop && mark.Kind == unit.MarkBranch && id&1 == unit.SiteTrue:
 			n.facts = append(n.facts, mark)
 		case id&1 == unit.SiteTrue:
 			n.mixed = append(n.mixed, mark)
 		}
 	}
+}
+
+// causeOf returns the last decision on the way to the statement that raised, or nil.
+func (c *Chooser) causeOf(outcome unit.Outcome) *unit.Mark {
+	if outcome.Status != unit.Raised || len(outcome.Stack) == 0 {
+		return nil
+	}
+	var under, cause *unit.Mark
+	for _, id := range outcome.Hits {
+		if mark := c.marks.Marks[id]; mark != nil && mark.Kind == unit.MarkLine && mark.Line == outcome.Stack[len(outcome.Stack)-1] {
+			under = c.marks.Marks[mark.Under]
+		}
+	}
+	if under == nil || under.Loop {
+		return nil
+	}
+	if under.Words != "" {
+		return under
+	}
+	for _, id := range outcome.Hits {
+		mark := c.marks.Marks[id]
+		if mark == nil || mark.Kind != unit.MarkCondition || mark.Test != unit.SiteOf(under.ID) {
+			continue
+		}
+		// Of two outcomes on different turns of a loop, only the branch's own is known to be the last.
+		if _, both := slices.BinarySearch(outcome.Hits, id^1); !both || mark.Text == under.Text {
+			cause = mark
+		}
+	}
+	return cause
 }
 
 // choosePhrases takes the rarest facts, until no other test has them all.
@@ -83,6 +120,10 @@ func (n *naming) choosePhrases(all []naming, holders map[*unit.Mark]int) {
 	slices.SortStableFunc(telling, func(a, b *unit.Mark) int {
 		return cmp.Or(cmp.Compare(holders[a], holders[b]), cmp.Compare(b.ID&1, a.ID&1), cmp.Compare(b.ID, a.ID))
 	})
+	if n.cause != nil {
+		n.said = []*unit.Mark{n.cause}
+		return
+	}
 	rivals := slices.DeleteFunc(slices.Clone(all), func(other naming) bool { return other.test == n.test })
 	length := 0
 	for _, mark := range telling {
@@ -90,7 +131,7 @@ func (n *naming) choosePhrases(all []naming, holders map[*unit.Mark]int) {
 		// A condition that the last one is nested in belongs to the story, even if it tells nothing apart.
 		frames := len(telling) == 2 && mark.ID&1 == unit.SiteTrue && !mark.Loop && length+len(mark.Words) < longestLabel*2/3
 		repeats := slices.ContainsFunc(n.said, func(m *unit.Mark) bool { return m.Words == mark.Words })
-		if len(n.said) > 0 && (len(remaining) == len(rivals) && !frames || repeats || len(n.said) == mostPhrases || length+len(mark.Words) > longestLabel) {
+		if len(n.said) > 0 && (len(remaining) == len(rivals) && !frames || repeats || len(n.said) == mostPhrases || n.borrowed || length+len(mark.Words) > longestLabel) {
 			continue
 		}
 		n.said, rivals, length = append(n.said, mark), remaining, length+len(mark.Words)
@@ -111,6 +152,9 @@ func (n *naming) label() string {
 	}
 	if len(phrases) > 0 {
 		parts = append(parts, "when_"+strings.Join(phrases, "_and_"))
+	}
+	if n.test.Raises != nil && len(parts) > 1 && len(parts[0]) > longestLabel/2 {
+		parts[0] = "raises"
 	}
 	return strings.Join(append(parts, n.extras...), "_")
 }
@@ -175,16 +219,19 @@ func byResult(group []*naming) {
 	}
 	for _, n := range group {
 		if words := n.resultWords(); words != "" && (len(kinds) > 1 || len(group) == 1) {
-			n.extras = append(n.extras, "gives_"+words)
+			n.extras = append(n.extras, words)
 		}
 	}
 }
 
 func (n *naming) resultWords() string {
-	if n.outcome.Result == nil {
-		return ""
+	switch {
+	case n.outcome.Result != nil && valueWords(n.outcome.Result) != "":
+		return "gives_" + valueWords(n.outcome.Result)
+	case n.outcome.Message != nil && n.outcome.Message.Kind == unit.Str:
+		return "saying_" + textWords(n.outcome.Message.Text)
 	}
-	return valueWords(n.outcome.Result)
+	return ""
 }
 
 // byLetter is the last resort, for inputs that differ only where words do not reach.
@@ -199,43 +246,55 @@ func byLetter(group []*naming) {
 	}
 }
 
+// document states the path condition: all of it if it is short and the target's own, and else the
+// parts that tell this test from the others.
 func (c *Chooser) document(n *naming) {
 	test := n.test
-	for _, mark := range n.facts {
-		if !slices.Contains(test.Conditions, mark.Text) {
-			test.Conditions = append(test.Conditions, mark.Text)
+	facts := n.facts
+	if n.cause != nil && !slices.Contains(facts, n.cause) {
+		facts = append(slices.Clone(facts), n.cause)
+	}
+	var shown []string
+	for i, mark := range facts {
+		if slices.Contains(test.Conditions, mark.Text) {
+			continue
+		}
+		test.Conditions = append(test.Conditions, mark.Text)
+		if slices.Contains(n.said, mark) || !n.borrowed && (len(facts) <= mostConditions || i >= len(facts)-mostConditions/2) {
+			shown = append(shown, mark.Text)
 		}
 	}
-	var sentences []string
-	switch shown := test.Conditions; {
-	case len(shown) > mostConditions:
-		shown = nil
-		for i, mark := range n.facts {
-			if slices.Contains(n.said, mark) || i >= len(n.facts)-mostConditions/2 {
-				shown = append(shown, mark.Text)
-			}
+	var clauses []string
+	if len(shown) > 0 {
+		ending := "."
+		switch {
+		case n.borrowed:
+			ending = ", in the code that it calls."
+		case len(shown) < len(test.Conditions):
+			ending = ",\namong other conditions."
 		}
-		sentences = append(sentences, "When "+strings.Join(shown, " and ")+", among other conditions.")
-	case len(shown) > 0:
-		sentences = append(sentences, "When "+strings.Join(shown, " and ")+".")
+		clauses = append(clauses, "When "+strings.Join(shown, "\nand ")+ending)
 	}
-	if len(n.mixed) > 0 && len(n.mixed) < 4 {
-		var texts []string
-		for _, mark := range n.mixed {
-			texts = append(texts, mark.Text)
+	mixed := slices.DeleteFunc(slices.Clone(n.mixed), func(m *unit.Mark) bool {
+		return n.borrowed || n.cause != nil && unit.SiteOf(n.cause.ID) == unit.SiteOf(m.ID)
+	})
+	for _, mark := range mixed[:min(len(mixed), 3)] {
+		if mark.Loop {
+			clauses = append(clauses, "It loops while "+mark.Text+".")
+		} else {
+			clauses = append(clauses, "Some of the time "+mark.Text+".")
 		}
-		sentences = append(sentences, "Only some of the time: "+strings.Join(slices.Compact(texts), "; ")+".")
 	}
 	for _, mark := range n.boundaries {
-		if mark.ID&3 == unit.SiteEqual && len(n.boundaries) < 3 && len(n.mixed) == 0 {
-			sentences = append(sentences, "On the boundary "+mark.Text+".")
+		if mark.ID&3 == unit.SiteEqual && len(n.boundaries) < 3 && len(n.mixed) == 0 && !n.borrowed && !mark.Repeats {
+			clauses = append(clauses, "On the boundary "+mark.Text+".")
 		}
 	}
 	switch {
 	case test.Reproduces:
-		sentences = slices.Insert(sentences, 0, "Reproduces the logged crash; once that is mended, assert the right result here.")
+		clauses = slices.Insert(clauses, 0, "Reproduces the logged crash. Once that is mended, assert the right result here.")
 	case n.pick.Run.Status == unit.Crashed:
-		sentences = append(sentences, "The code does not raise this on purpose: it may be a bug.")
+		clauses = append(clauses, "The code does not raise this on purpose: it may be a bug.")
 	}
-	test.Doc = strings.Join(sentences, " ")
+	test.Doc = strings.Join(clauses, "\n")
 }

@@ -17,8 +17,8 @@ func (c *Chooser) inspect(ctx context.Context, session unit.Session, picks []*Pi
 		return err
 	}
 	for _, pick := range picks {
-		merged, stable := Merge(pick.Outcomes)
-		pick.varies = !stable || pick.Outcomes[0].Chance
+		merged, stability := Merge(pick.Outcomes)
+		pick.varies = stability == Varied || pick.Outcomes[0].Chance
 		for _, effect := range merged.Effects {
 			if effect.Changed && effect.Of != unit.OfFile && !slices.Contains(c.watched, effect.Key) {
 				c.watched = append(c.watched, effect.Key)

@@ -15,7 +15,7 @@ const mostHunters = 6
 
 // choose picks each target's tests. What several targets reach is tested through one of them.
 func (e *engine) choose(ctx context.Context) error {
-	owners := e.owners()
+	owners, outcomes := e.owners(), e.outcomeGoals()
 	prey := map[*target][]unit.Mutant{}
 	mutants := e.subject.Program().Mutants
 	byScope := map[int]*target{}
@@ -29,16 +29,18 @@ func (e *engine) choose(ctx context.Context) error {
 	err := e.wave(ctx, e.targets, func(ctx context.Context, t *target, session unit.Session) error {
 		defer e.step(t)
 		goals := slices.DeleteFunc(t.explorer.Goals(), func(goal search.Goal) bool {
-			return goal.Outcome == "" && owners[goal.Mark] != t && e.marks.Marks[goal.Mark].Scope != t.Line
+			return goal.Outcome != "" || owners[goal.Mark] != t && e.marks.Marks[goal.Mark].Scope != t.Line
 		})
-		t.chooser = choose.New(t.explorer, e.marks, goals)
+		t.chooser = choose.New(t.explorer, e.marks, append(goals, outcomes[t]...))
 		if err := t.chooser.Cover(ctx, session); err != nil {
 			return err
 		}
 		if err := e.examineFailures(ctx, t, session); err != nil || e.isLate() {
 			return err
 		}
-		return t.chooser.Hunt(ctx, session, prey[t], e.Effort.Zeal)
+		solver, release := e.solver()
+		defer release()
+		return t.chooser.Hunt(ctx, session, solver, prey[t], e.Effort.Zeal)
 	})
 	if err != nil {
 		return err
@@ -64,7 +66,7 @@ func (e *engine) choose(ctx context.Context) error {
 		if e.isLate() {
 			return nil
 		}
-		return t.chooser.Hunt(ctx, session, prey[t], choose.Zeal{Tries: e.Effort.Zeal.Tries / 2})
+		return t.chooser.Hunt(ctx, session, nil, prey[t], choose.Zeal{Tries: e.Effort.Zeal.Tries / 2})
 	})
 	credit := map[int]*target{}
 	for _, t := range slices.Backward(e.targets) {
@@ -78,6 +80,53 @@ func (e *engine) choose(ctx context.Context) error {
 		t.chooser.Keep(func(mutant int) bool { return credit[mutant] == t })
 	}
 	return err
+}
+
+// A function whose results fall into more classes than this passes its arguments through, and a
+// test for each class would be padding.
+const mostResultClasses = 3
+
+// outcomeGoals says which ways of ending each target is to show: those of its own making, and one
+// example of each exception that it lets through. A crash in shared code is shown once.
+func (e *engine) outcomeGoals() map[*target][]search.Goal {
+	isOwn := func(t *target, entry *search.Entry) bool {
+		n := len(entry.Run.Stack)
+		return n == 0 || t.Line <= entry.Run.Stack[n-1] && entry.Run.Stack[n-1] <= t.EndLine
+	}
+	shown := map[search.Goal]bool{}
+	for _, t := range e.targets {
+		for goal, entry := range t.explorer.Best {
+			shown[goal] = shown[goal] || goal.Outcome != "" && len(entry.Run.Stack) > 0 && isOwn(t, entry)
+		}
+	}
+	goals := map[*target][]search.Goal{}
+	for _, t := range e.targets {
+		best := t.explorer.Best
+		all := slices.DeleteFunc(t.explorer.Goals(), func(goal search.Goal) bool { return goal.Outcome == "" })
+		slices.SortStableFunc(all, func(a, b search.Goal) int {
+			if own := isOwn(t, best[a]); own != isOwn(t, best[b]) {
+				return map[bool]int{true: -1, false: 1}[own]
+			}
+			return cmp.Compare(best[a].Cost, best[b].Cost)
+		})
+		var results []search.Goal
+		raised := map[string]bool{}
+		for _, goal := range all {
+			switch entry := best[goal]; {
+			case entry.Run.Status == unit.Returned:
+				results = append(results, goal)
+			case isOwn(t, entry), entry.Run.Status == unit.Raised && !raised[entry.Run.Class], entry.Run.Status == unit.Crashed && !shown[goal]:
+				goals[t], raised[entry.Run.Class], shown[goal] = append(goals[t], goal), true, true
+			}
+		}
+		if len(results) > mostResultClasses {
+			results = results[:1]
+		}
+		if goals[t] = append(goals[t], results...); len(goals[t]) == 0 && len(all) > 0 {
+			goals[t] = all[:1]
+		}
+	}
+	return goals
 }
 
 // owners says which target is to cover each mark: the one it stands in or else, of those that

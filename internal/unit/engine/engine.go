@@ -178,6 +178,15 @@ func (e *engine) isLate() bool {
 	return e.cut.Load()
 }
 
+// solver returns a solver with no history, or nil if there is no Z3.
+func (e *engine) solver() (solver search.Solver, release func()) {
+	if e.Z3 == "" {
+		return nil, func() {}
+	}
+	lazy := &lazySolver{engine: e}
+	return lazy, lazy.release
+}
+
 // lazySolver starts Z3 at a search's first query, as many searches have none.
 type lazySolver struct {
 	engine *engine

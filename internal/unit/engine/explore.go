@@ -80,12 +80,8 @@ func (e *engine) stillOpen() []*target {
 }
 
 func (e *engine) search(ctx context.Context, t *target, session unit.Session, budget search.Budget, pool *inputs.Pool, given []*unit.Case) error {
-	var solver search.Solver
-	if e.Z3 != "" {
-		lazy := &lazySolver{engine: e}
-		defer lazy.release()
-		solver = lazy
-	}
+	solver, release := e.solver()
+	defer release()
 	budget.Deadline = e.Deadline
 	t.explorer.Generator.Pool = pool
 	err := t.explorer.Explore(ctx, session, solver, budget, given)
@@ -95,7 +91,7 @@ func (e *engine) search(ctx context.Context, t *target, session unit.Session, bu
 
 // pool gathers the objects, values and state-changing calls that have worked so far.
 func (e *engine) pool() *inputs.Pool {
-	pool := &inputs.Pool{Objects: map[string][]*unit.Value{}, Values: map[string][]*unit.Value{}}
+	pool := &inputs.Pool{Objects: map[string][]*unit.Value{}, Values: map[string][]*unit.Value{}, Searched: map[unit.Ref]bool{}}
 	for _, t := range e.targets {
 		var entries []*search.Entry
 		for _, goal := range t.explorer.Goals() {
@@ -105,12 +101,17 @@ func (e *engine) pool() *inputs.Pool {
 		}
 		var classes []string
 		if len(entries) > 0 {
-			classes = e.catalog.ClassesMadeBy(entries[0].Case.Call)
+			classes, pool.Searched[t.Ref] = e.catalog.ClassesMadeBy(entries[0].Case.Call), true
 		}
 		calls := 0
 		for _, entry := range entries {
 			call := entry.Case.Call
 			for _, arg := range call.Args {
+				if arg.Value.Kind == unit.Object {
+					for _, class := range e.catalog.ClassesMadeBy(arg.Value.Call) {
+						pool.Objects[class] = append(pool.Objects[class], arg.Value)
+					}
+				}
 				if len(pool.Values[arg.Name]) < 20*pooledValues {
 					pool.Values[arg.Name] = append(pool.Values[arg.Name], arg.Value)
 				}

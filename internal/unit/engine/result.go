@@ -74,12 +74,12 @@ func (e *engine) result(ctx context.Context) (*Result, error) {
 			for _, id := range slices.Concat(pick.Outcomes[0].Hits, pick.Outcomes[0].Around) {
 				covered[id] = true
 			}
-			merged, stable := choose.Merge(pick.Outcomes)
+			merged, stability := choose.Merge(pick.Outcomes)
 			for mutant := range pick.Kills {
 				// What varies is not asserted, so a difference in it is no kill.
-				killed[mutant] = killed[mutant] || stable && !pick.Quiet
+				killed[mutant] = killed[mutant] || stability != choose.Varied && !pick.Quiet
 			}
-			t.findIn(pick, merged, stable)
+			t.findIn(pick, merged, stability)
 		}
 		r.Targets, r.Findings = append(r.Targets, share), append(r.Findings, t.findings...)
 		r.Reproducible = r.Reproducible && !t.explorer.Cut
@@ -105,9 +105,12 @@ func (e *engine) result(ctx context.Context) (*Result, error) {
 	return r, err
 }
 
-func (t *target) findIn(pick *choose.Pick, merged unit.Outcome, stable bool) {
-	if !stable {
+func (t *target) findIn(pick *choose.Pick, merged unit.Outcome, stability choose.Stability) {
+	switch stability {
+	case choose.Varied:
 		t.addFinding(Finding{Kind: Nondeterministic, Case: pick.Case, Detail: "part of its outcome varies between runs; only the rest is asserted"})
+	case choose.Reordered:
+		t.addFinding(Finding{Kind: Nondeterministic, Case: pick.Case, Detail: "the order of its result varies between runs; only the items are asserted"})
 	}
 	if pick.Run.Status == unit.Crashed || pick.Run.Status == unit.Misused {
 		finding := Finding{Kind: Crashes, Case: pick.Case, Detail: merged.Class + ": " + merged.Detail}

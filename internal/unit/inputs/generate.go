@@ -14,7 +14,9 @@ import (
 type Pool struct {
 	Objects map[string][]*unit.Value // by class
 	Values  map[string][]*unit.Value // by parameter name
-	Calls   []*unit.Call             // functions that change the module's state
+	// Searched holds the makers whose own search is behind Objects.
+	Searched map[unit.Ref]bool
+	Calls    []*unit.Call // functions that change the module's state
 }
 
 // Generator makes cases for one target. It is not safe for concurrent use.
@@ -286,10 +288,11 @@ func (g *Generator) plain(t *unit.Type, depth int) *unit.Value {
 	case unit.Duration:
 		return unit.Scalar(unit.Duration, "86400")
 	case unit.Object:
-		if known := g.Pool.Objects[t.Class]; len(known) > 0 {
+		makers := g.Class(t.Class).Makers
+		// One that is known to work is better than a guess, unless only the constructor is plain.
+		if known := g.Pool.Objects[t.Class]; len(known) > 0 && len(makers) > 0 && (known[0].Call.Form == unit.Constructor || g.Pool.Searched[makers[0].Ref]) {
 			return known[0].Clone()
 		}
-		makers := g.Class(t.Class).Makers
 		if len(makers) == 0 || depth > deepest+2 {
 			return unit.Scalar(unit.None, "")
 		}
@@ -383,7 +386,11 @@ func (g *Generator) object(key string, depth int) *unit.Value {
 	case len(class.Makers) == 0:
 		return unit.Scalar(unit.None, "")
 	default:
-		v = &unit.Value{Kind: unit.Object, Call: g.newCall(pickEarly(g, class.Makers), g.chance(0.2), depth+1, true)}
+		maker := pickEarly(g, class.Makers)
+		if NeedsObjects(maker) && (depth > 0 || maker.Ref == g.target.Ref) {
+			maker = class.Makers[0]
+		}
+		v = &unit.Value{Kind: unit.Object, Call: g.newCall(maker, g.chance(0.2), depth+1, true)}
 	}
 	for range pickEarly(g, []int{0, 1, 2, 3}) {
 		if call := g.changingCall(class, depth+1); call != nil && v.Kind == unit.Object {

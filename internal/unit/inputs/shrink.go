@@ -35,7 +35,9 @@ func Cost(v *unit.Value) float64 {
 	case v.Kind == unit.None, v.Kind == unit.Bool && v.Text == "true":
 		cost += 0.1
 	case v.Kind == unit.Object:
-		cost += callCost(v.Call)
+		if cost += callCost(v.Call); v.Call.Form != unit.Constructor {
+			cost += costCall
+		}
 		for _, call := range v.Then {
 			cost += callCost(call)
 		}
@@ -115,8 +117,8 @@ func timeCost(v *unit.Value) float64 {
 	distance := Number(v) - usualTime(v)
 	cost := math.Log2(1+math.Abs(distance)) * 0.1
 	if v.Kind != unit.Date {
-		for _, unit := range []float64{60, 3600, daySeconds} {
-			if math.Mod(distance, unit) != 0 {
+		for _, step := range []float64{60, 3600, daySeconds} {
+			if math.Mod(distance, step) != 0 {
 				cost += 0.7
 			}
 		}
@@ -204,6 +206,11 @@ func (g *Generator) simplerValues(slot Slot) []*unit.Value {
 			changed := v.Clone()
 			change(changed)
 			values = append(values, changed)
+		}
+		for _, part := range v.Call.Values() {
+			if part.Kind == unit.Object && g.narrow(slot.Type, part) != nil {
+				values = append(values, part.Clone())
+			}
 		}
 		for _, call := range simplerCalls(v.Call) {
 			with(func(o *unit.Value) { o.Call = call })

@@ -164,18 +164,53 @@ func takeFirst[T any](from *[]T, n int) []T {
 	return taken
 }
 
-func (x *Explorer) trace(ctx context.Context, session unit.Session, entries []*Entry) ([]candidate, error) {
+func (x *Explorer) traces(ctx context.Context, session unit.Session, entries []*Entry) ([]*traced, error) {
 	cases, slots := make([]*unit.Case, len(entries)), make([][]inputs.Slot, len(entries))
 	for i, e := range entries {
 		cases[i], slots[i] = x.Generator.Numbered(e.Case)
 	}
 	traces, err := session.Trace(ctx, cases)
+	found := make([]*traced, len(traces))
+	for i, trace := range traces {
+		found[i] = &traced{entry: entries[i], Trace: trace, vars: variables(trace.Terms, slots[i])}
+	}
+	return found, err
+}
+
+// TurnLast returns, for each entry for which the solver finds one, a case that takes the same path
+// up to its last decision and then goes the other way.
+func (x *Explorer) TurnLast(ctx context.Context, session unit.Session, solver Solver, entries []*Entry) ([]*unit.Case, error) {
+	traces, err := x.traces(ctx, session, entries)
+	if err != nil {
+		return nil, err
+	}
+	var cases []*unit.Case
+	for _, t := range traces {
+		last := len(t.Path) - 1
+		for last >= 0 && t.Path[last].Loop {
+			last--
+		}
+		if last < 0 {
+			continue
+		}
+		solved, err := x.solve(ctx, solver, flip{from: t, at: last, prefix: 1}, tierNever)
+		if err != nil {
+			return nil, err
+		}
+		for _, next := range solved {
+			cases = append(cases, next.c)
+		}
+	}
+	return cases, nil
+}
+
+func (x *Explorer) trace(ctx context.Context, session unit.Session, entries []*Entry) ([]candidate, error) {
+	traces, err := x.traces(ctx, session, entries)
 	if err != nil {
 		return nil, err
 	}
 	var batch []candidate
-	for i, trace := range traces {
-		t := &traced{entry: entries[i], Trace: trace, vars: variables(trace.Terms, slots[i])}
+	for _, t := range traces {
 		x.work += workTrace + int64(workTerm*len(t.Terms)+workTraceStep*min(t.entry.Run.Steps, 3000))
 		x.Unordered = x.Unordered || t.Unordered
 		x.concolic.account(t, len(x.Target.Params))

@@ -35,7 +35,10 @@ type Entry struct {
 const (
 	costCrash     = 30.0  // a crash passes lines too, but shows little about them
 	costWrongType = 100.0 // only for a branch that no input of the right type takes
-	naturalShare  = 0.3   // of the cost of a call that a person wrote
+	naturalShare  = 0.4   // of the cost of a call that a person wrote
+	costStep      = 0.02  // a long run tends to have a long result
+	// A person's call that costs more than this is only a start, to be shrunk like any other.
+	largestNatural = 40
 )
 
 // NewEntry judges a run. It gives the case the pins that the run used.
@@ -43,8 +46,11 @@ func NewEntry(catalog *inputs.Catalog, c *unit.Case, run unit.Run, natural bool)
 	c.World = run.World
 	e := &Entry{Case: c, Run: run, Natural: natural, Typing: catalog.Typing(c), Cost: inputs.CaseCost(c)}
 	if natural {
-		e.Fits, e.Cost = true, e.Cost*naturalShare
+		if e.Fits, e.Natural = true, e.Cost <= largestNatural; e.Natural {
+			e.Cost *= naturalShare
+		}
 	}
+	e.Cost += costStep * float64(min(run.Steps, 1000))
 	if run.Status == unit.Misused && e.Declared {
 		e.Run.Status = unit.Crashed
 	}

@@ -200,8 +200,11 @@ func commentLines(indent, comment string) []string {
 
 func docstring(indent, doc string) []string {
 	const quotes = `"""`
-	doc = prose(doc)
-	if doc == "" {
+	clauses := strings.Split(doc, "\n")
+	for i, clause := range clauses {
+		clauses[i] = prose(clause)
+	}
+	if doc = strings.TrimSpace(strings.Join(clauses, "\n")); doc == "" {
 		return nil
 	}
 	opener := quotes
@@ -217,9 +220,16 @@ func docstring(indent, doc string) []string {
 	if rest, ok := strings.CutSuffix(doc, `"`); ok && (len(rest)-len(strings.TrimRight(rest, `\`)))%2 == 0 {
 		closer = " " + quotes
 	}
-	lines := wrap(doc, lineWidth-len(indent)-len(opener)-len(closer))
+	room := lineWidth - len(indent) - len(opener) - len(closer)
+	lines := wrap(strings.ReplaceAll(doc, "\n", " "), room)
 	if len(lines) == 1 {
 		return []string{indent + opener + lines[0] + closer}
+	}
+	lines = nil
+	for clause := range strings.Lines(doc) {
+		if clause = strings.TrimSpace(clause); clause != "" {
+			lines = append(lines, wrap(clause, room)...)
+		}
 	}
 	lines[0] = opener + lines[0]
 	lines = append(lines, quotes)

@@ -12,8 +12,27 @@ from . import cover, literals
 
 Json = dict[str, Any]
 
-_COLLECTIONS: dict[str, Callable[[Any], Any]] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
-_BINARY = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor".split()
+_COLLECTIONS: dict[str, Callable[[Any], Any]] = {
+    "list": list,
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+}
+_BINARY = [
+    "add",
+    "sub",
+    "mul",
+    "matmul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "lshift",
+    "rshift",
+    "and",
+    "or",
+    "xor",
+]
 
 
 def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -23,13 +42,44 @@ def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]
 def _operators() -> dict[str, Callable[..., Any]]:
     """Operators are used as their callers use them, with the fallbacks and checks that this brings."""
     table: dict[str, Callable[..., Any]] = {}
-    for name in "lt le eq ne gt ge neg pos invert abs getitem setitem delitem contains index".split():
+    for name in [
+        "lt",
+        "le",
+        "eq",
+        "ne",
+        "gt",
+        "ge",
+        "neg",
+        "pos",
+        "invert",
+        "abs",
+        "getitem",
+        "setitem",
+        "delitem",
+        "contains",
+        "index",
+    ]:
         table[name] = getattr(operator, name)
     for name in _BINARY:
         table[name] = getattr(operator, f"__{name}__")
         table["i" + name] = getattr(operator, "i" + name)
         table["r" + name] = _reflected(table[name])
-    for builtin in (len, bool, str, repr, int, float, bytes, hash, format, round, iter, reversed, next, divmod):
+    for builtin in (
+        len,
+        bool,
+        str,
+        repr,
+        int,
+        float,
+        bytes,
+        hash,
+        format,
+        round,
+        iter,
+        reversed,
+        next,
+        divmod,
+    ):
         table[builtin.__name__] = builtin
     table["enter"] = table["aenter"] = table["aiter"] = lambda receiver: receiver
     return {f"__{name}__": function for name, function in table.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import operator
 from collections.abc import Callable, Iterator
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 from typing import Any, NoReturn
 
 from .instrument.sites import APART, EQUAL
@@ -56,7 +56,7 @@ def allow(steps: int) -> None:
     global _steps, stopped
     _steps, stopped = repeat(None, steps), ""
     # Built from C parts, as it is called on every turn of every loop.
-    builtins.__dict__["_tw_tick"] = chain(_steps, map(lambda _: stop("steps"), count())).__next__
+    builtins.__dict__["_tw_tick"] = chain(_steps, map(stop, repeat("steps"))).__next__
 
 
 def steps_left() -> int:
@@ -128,19 +128,32 @@ def multiply(a: Any, b: Any, in_place: bool = False) -> Any:
             stop("size")
     elif type(a) is int and type(b) in _SEQUENCES and len(b) * a > LARGEST:
         stop("size")
-    return operator.imul(a, b) if in_place else a * b
+    if in_place:
+        a *= b
+        return a
+    return a * b
 
 
 def power(a: Any, b: Any, in_place: bool = False) -> Any:
-    if type(b) is int and type(a) is not float and abs(b) * (a.bit_length() if type(a) is int else 64) > LARGEST:
+    if (
+        type(b) is int
+        and type(a) is not float
+        and abs(b) * (a.bit_length() if type(a) is int else 64) > LARGEST
+    ):
         stop("size")
-    return operator.ipow(a, b) if in_place else a**b
+    if in_place:
+        a **= b
+        return a
+    return a**b
 
 
 def shift(a: Any, b: Any, in_place: bool = False) -> Any:
     if type(a) is int and type(b) is int and a.bit_length() + b > LARGEST:
         stop("size")
-    return operator.ilshift(a, b) if in_place else a << b
+    if in_place:
+        a <<= b
+        return a
+    return a << b
 
 
 # Instrumented code finds these as builtins, which leaves the globals of its module as they were.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -14,6 +15,7 @@ from .world.pins import Json, pins
 
 # Bounds on what one value may add to a test.
 _MOST_NODES, _MOST_ITEMS, _MOST_FIELDS, _DEEPEST, _LONGEST_TEXT = 160, 40, 14, 6, 1200
+_PLENTY = 3
 _COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "frozenset"}
 _BASES = (str, int, float, bytes, dict, *_COLLECTIONS)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
@@ -36,8 +38,6 @@ def _defined_by_ours(cls: type, name: str) -> bool:
 
 
 def _is_ours(cls: type) -> bool:
-    import sys
-
     return pins.is_ours(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
 
 
@@ -45,6 +45,7 @@ class Encoder:
     def __init__(self) -> None:
         self._budget = _MOST_NODES
         self._within: list[int] = []
+        self._described: dict[int, Any] = {}
 
     def encode(self, value: Any) -> Json:
         self._budget -= 1
@@ -71,14 +72,28 @@ class Encoder:
             if spans or len(text) > _LONGEST_TEXT:
                 start, end = (min(spans)[0], max(spans)[1]) if spans else (40, len(text) - 40)
                 ends = [{"k": found["k"], "v": text[:start][:200]}, {"k": found["k"], "v": text[end:][-200:]}]
-                return {"k": "varies", "ref": literals.ref_of(type(value)), "items": ends if found["k"] != "path" else []}
+                return {
+                    "k": "varies",
+                    "ref": literals.ref_of(type(value)),
+                    "items": ends if found["k"] != "path" else [],
+                }
         return found if len(text) <= _LONGEST_TEXT else _instance(value, [])
+
+    def _is_repeat(self, value: Any) -> bool:
+        """Whether an object was described already, on another way to it."""
+        known = id(value) in self._described
+        self._described[id(value)] = value
+        return known
 
     def _composite(self, value: Any) -> Json:
         kind = type(value)
         if kind in _COLLECTIONS or kind is dict:
             return self._collection(value)
-        if isinstance(value, (enum.Enum, type, FunctionType, ModuleType)) or kind is object or callable(value):
+        if (
+            isinstance(value, (enum.Enum, type, FunctionType, ModuleType))
+            or kind is object
+            or callable(value)
+        ):
             ref = literals.ref_of(value)
             if ref is not None:
                 return {"k": "named", "ref": ref}
@@ -91,9 +106,8 @@ class Encoder:
             return rebuilt
         base = next((b for b in _BASES if isinstance(value, b)), None)
         if base is not None and not _defined_by_ours(kind, "__eq__") and base(value) == value:
-            bare = base(value)
-            return _instance(value, []) if type(bare) is kind or bare != bare else self.encode(bare)
-        return _instance(value, self.fields(value))
+            return _instance(value, []) if base is kind else self.encode(base(value))
+        return _instance(value, [] if self._is_repeat(value) else self.fields(value))
 
     def _collection(self, value: Any) -> Json:
         if len(value) > min(_MOST_ITEMS, self._budget):
@@ -106,7 +120,11 @@ class Encoder:
             return {"k": "dict", "keys": keys, "items": [self.encode(item) for item in value.values()]}
         items = [self.encode(item) for item in value]
         if isinstance(value, (set, frozenset)):
-            items.sort(key=repr if any(i["k"] in ("object", "instance", "varies") for i in items) else literals.sort_key)
+            items.sort(
+                key=repr
+                if any(i["k"] in ("object", "instance", "varies") for i in items)
+                else literals.sort_key
+            )
         return {"k": _COLLECTIONS[type(value)], "items": items}
 
     def _rebuilt(self, value: Any) -> Json | None:
@@ -116,12 +134,14 @@ class Encoder:
         if kind.__module__.partition(".")[0] in _FROM_TEXT:
             args = [("", str(value))]
         elif kind in (complex, range, bytearray):
-            parts = {complex: ("real", "imag"), range: ("start", "stop", "step")}.get(kind)
+            parts = {"complex": ("real", "imag"), "range": ("start", "stop", "step")}.get(kind.__name__)
             args = [("", getattr(value, name)) for name in parts] if parts else [("", bytes(value))]
         else:
             names = _declared_fields(kind)
             # Code in the constructor would run on both sides of the comparison, and hide its own faults.
-            own_logic = any(_defined_by_ours(kind, name) for name in ("__init__", "__new__", "__post_init__", "__eq__"))
+            own_logic = any(
+                _defined_by_ours(kind, name) for name in ("__init__", "__new__", "__post_init__", "__eq__")
+            )
             if not names or own_logic or any(name.startswith("_") for name in names):
                 return None
             args = [(name, getattr(value, name)) for name in names]
@@ -133,17 +153,27 @@ class Encoder:
             return None
         budget = self._budget
         spelled = [{"name": name, "keyword": bool(name), "value": self.encode(v)} for name, v in args]
-        if '"instance"' in repr(spelled).replace("'", '"') or "'varies'" in repr(spelled) or "'nan'" in repr(spelled):
+        if (
+            '"instance"' in repr(spelled).replace("'", '"')
+            or "'varies'" in repr(spelled)
+            or "'nan'" in repr(spelled)
+        ):
             self._budget = budget
             return None
         return {"k": "object", "call": {"fn": ref, "form": "constructor", "args": spelled}}
 
     def fields(self, value: Any) -> list[Json]:
-        fields = []
+        fields: list[Json] = []
         for by, name, read in _public(value):
             with suppress(Exception, cover.Stop):
                 part = read()
-                if not isinstance(part, (MethodType, ModuleType)) and len(fields) < _MOST_FIELDS and self._budget > 0:
+                # Each field is an assertion of its own, and so weighs more than an item of a literal.
+                self._budget -= 3
+                if (
+                    not isinstance(part, (MethodType, ModuleType))
+                    and len(fields) < _MOST_FIELDS
+                    and self._budget > 0
+                ):
                     fields.append(field(by, name, self.encode(part)))
         return fields
 
@@ -161,20 +191,27 @@ def _declared_fields(kind: Any) -> list[str]:
 
 
 def _attribute_names(value: Any) -> list[str]:
+    """Its public attributes and, unless those already say plenty, its properties."""
     kind = type(value)
-    names = [*_declared_fields(kind), *getattr(value, "__dict__", ())]
+    stored = [*_declared_fields(kind), *getattr(value, "__dict__", ())]
+    derived = []
     for base in kind.__mro__:
         for name, member in vars(base).items():
             if isinstance(member, MemberDescriptorType) and base.__module__ != "builtins":
-                names.append(name)
+                stored.append(name)
             elif isinstance(member, property) and _defined_by_ours(base, name):
-                names.append(name)
-    return [name for name in dict.fromkeys(names) if isinstance(name, str) and name.isidentifier() and name[0] != "_"]
+                derived.append(name)
+    names = _public_names(stored)
+    return names if len(names) >= _PLENTY else _public_names([*names, *derived])[: 2 * _PLENTY]
+
+
+def _public_names(names: list[Any]) -> list[str]:
+    return [n for n in dict.fromkeys(names) if isinstance(n, str) and n.isidentifier() and n[0] != "_"]
 
 
 def _public(value: Any) -> Iterator[tuple[str, str, Callable[[], Any]]]:
     """The ways to look at an object that leave it as it is."""
-    kind = type(value)
+    kind: Any = type(value)
     ours = _is_ours(kind) or kind.__name__ == "SimpleNamespace" or bool(_declared_fields(kind))
     names = _attribute_names(value) if ours else []
     if not ours:
@@ -202,7 +239,11 @@ def _public(value: Any) -> Iterator[tuple[str, str, Callable[[], Any]]]:
         yield "view", "len", lambda: len(value)
     elif kind.__str__ is not object.__str__:
         yield "view", "str", lambda: str(value)
-    elif kind.__repr__ is not object.__repr__ and kind.__module__ != "builtins" and not _ADDRESS.search(repr(value)):
+    elif (
+        kind.__repr__ is not object.__repr__
+        and kind.__module__ != "builtins"
+        and not _ADDRESS.search(repr(value))
+    ):
         yield "view", "repr", lambda: repr(value)
 
 

@@ -45,7 +45,7 @@ def ref_of(obj: object) -> Json | None:
     if known is None:
         try:
             ref = _find_ref(obj)
-        except Exception:  # noqa: BLE001  # Metaclasses and lazy modules may raise anything.
+        except Exception:  # Metaclasses and lazy modules may raise anything.
             ref = None
         if ref is None:
             return None

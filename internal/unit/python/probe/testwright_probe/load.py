@@ -80,8 +80,8 @@ class Loaded:
         self.index.follow(self.module)
         self.described: Json = {}
         if request["describe"]:
-            files = {name: request[name] or [] for name in ("test_files", "package_files")}
-            self.described = describe(self.module, self.tree, **files)
+            tests, siblings = request["test_files"] or [], request["package_files"] or []
+            self.described = describe(self.module, self.tree, test_files=tests, package_files=siblings)
         self.catalogue = mutants.Catalogue(self.index.home)
         self.state = state.State(self.index)
         self._stand_in()
@@ -91,7 +91,9 @@ class Loaded:
 
     def report(self) -> Json:
         listed = [mark for unit in self.index.home if unit.functions for mark in marks.marks_of(unit)]
-        files = {str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())}
+        files = {
+            str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())
+        }
         return {
             "program": {**self.described, "marks": listed, "mutants": self.catalogue.listing()},
             "warnings": self.warnings,
@@ -119,7 +121,7 @@ class Loaded:
         limit_time(_IMPORT_CPU, _IMPORT_WALL, give_up)
         try:
             if request["setup"]:
-                exec(compile(request["setup"], "--setup", "exec"), {"__name__": "setup"})
+                exec(compile(request["setup"], "--setup", "exec"), {"__name__": "setup"})  # noqa: S102
             return _import_file(request["module"], self.path, imported)
         except BaseException as error:
             raise self._explain(error) from None
@@ -141,10 +143,14 @@ class Loaded:
             tb = tb.tb_next
         refused = guard.take()
         if isinstance(error, guard.Blocked) and refused:
-            return Refusal(f"the import {refused[-1]}, which is not allowed", *place, "do that in a function instead")
+            return Refusal(
+                f"the import {refused[-1]}, which is not allowed", *place, "do that in a function instead"
+            )
         hint = "if the import needs settings or variables, give them with --setup or --env"
         if isinstance(error, ImportError):
-            hint = f"install what it needs for {sys.executable}, or name the project's interpreter with --python"
+            hint = (
+                f"install what it needs for {sys.executable}, or name the project's interpreter with --python"
+            )
         return Refusal(f"the import failed: {type(error).__name__}: {error}", *place, hint)
 
     def _stand_in(self) -> None:

@@ -12,7 +12,13 @@ from . import literals
 Json = dict[str, Any]
 
 # The classes whose repr is a call that may be made here and now: it runs none of the user's code.
-_PLAIN = {"Decimal": "decimal", "date": "datetime", "datetime": "datetime", "timedelta": "datetime", "float": "builtins"}
+_PLAIN = {
+    "Decimal": "decimal",
+    "date": "datetime",
+    "datetime": "datetime",
+    "timedelta": "datetime",
+    "float": "builtins",
+}
 
 
 class _Unreadable(Exception):
@@ -37,7 +43,10 @@ def _value(node: Any, variables: dict[str, str], module: ModuleType) -> Json:
     if isinstance(node, ast.Name) and node.id in ("nan", "inf"):
         return {"k": "float", "v": node.id}
     if isinstance(node, (ast.List, ast.Tuple)):
-        return {"k": type(node).__name__.lower(), "items": [_value(item, variables, module) for item in node.elts]}
+        return {
+            "k": type(node).__name__.lower(),
+            "items": [_value(item, variables, module) for item in node.elts],
+        }
     if isinstance(node, ast.Call):
         return _constructed(node, variables, module)
     try:
@@ -55,12 +64,17 @@ def _constructed(node: ast.Call, variables: dict[str, str], module: ModuleType) 
     if _PLAIN.get(name) in sys.modules:
         try:
             named = {str(k.arg): ast.literal_eval(k.value) for k in node.keywords}
-            found = literals.scalar(getattr(sys.modules[_PLAIN[name]], name)(*map(ast.literal_eval, node.args), **named))
+            found = literals.scalar(
+                getattr(sys.modules[_PLAIN[name]], name)(*map(ast.literal_eval, node.args), **named)
+            )
         except (ValueError, TypeError, ArithmeticError):
             found = None
     elif isinstance(vars(module).get(name), type) and not node.args:
         ref = literals.ref_of(vars(module)[name])
-        args = [{"name": k.arg, "keyword": True, "value": _value(k.value, variables, module)} for k in node.keywords]
+        args = [
+            {"name": k.arg, "keyword": True, "value": _value(k.value, variables, module)}
+            for k in node.keywords
+        ]
         found = ref and {"k": "object", "call": {"fn": ref, "form": "constructor", "args": args}}
     if not found:
         raise _Unreadable
@@ -84,7 +98,9 @@ def read_calls(request: Json, module: ModuleType) -> list[list[Json]]:
     calls = []
     for node in ast.walk(_parse(request.get("caller") or "") or ast.Pass()):
         called = getattr(node, "func", None)
-        if isinstance(node, ast.Call) and request["name"].rpartition(".")[2] == getattr(called, "attr", getattr(called, "id", "")):
+        if isinstance(node, ast.Call) and request["name"].rpartition(".")[2] == getattr(
+            called, "attr", getattr(called, "id", "")
+        ):
             pairs = [*zip(names, node.args), *((k.arg, k.value) for k in node.keywords if k.arg)]
             calls.append(_read(pairs, request.get("caller_locals") or {}, module))
     shown = [p["name"] for p in params if p["passing"] not in ("rest", "keyword_rest")]

@@ -13,6 +13,8 @@ from .world.pins import Json, pins
 
 _MUTABLE = ("list", "dict", "set", "object", "record", "tuple")
 _LOOKING_STEPS = 5000
+# Among the watched keys, this says that the order of a sequence is not asserted.
+ANY_ORDER = "any order"
 
 
 def _inputs(attempt: Attempt, receiver: Any, args: list[Any]) -> list[Json]:
@@ -22,10 +24,14 @@ def _inputs(attempt: Attempt, receiver: Any, args: list[Any]) -> list[Json]:
         shown = encode_fields(receiver)
         for part in shown.get("fields", []) if shown["k"] == "instance" else [field("", "", shown)]:
             path = [{"by": part["by"], "name": part["name"]}] if part["by"] else []
-            effects.append({"key": "self." + part["name"], "of": "receiver", "path": path, "value": part["value"]})
+            effects.append(
+                {"key": "self." + part["name"], "of": "receiver", "path": path, "value": part["value"]}
+            )
     for i, (spec, value) in enumerate(zip(call.get("args", ()), args)):
         if spec["value"]["k"] in _MUTABLE:
-            effects.append({"key": "arg." + spec["name"], "of": "argument", "index": i, "value": encode(value)})
+            effects.append(
+                {"key": "arg." + spec["name"], "of": "argument", "index": i, "value": encode(value)}
+            )
     return effects
 
 
@@ -85,8 +91,10 @@ class Observer(Watcher):
             effects.append({"key": name, "of": name, "value": encode(value), "changed": bool(value)})
         active, pins.active = pins.active, False
         for name, content in self._runner.folder.changes().items():
-            value = encode(literals.from_scalar(content))
-            effects.append({"key": "file." + name, "of": "file", "name": name, "value": value, "changed": True})
+            left = encode(literals.from_scalar(content))
+            effects.append(
+                {"key": "file." + name, "of": "file", "name": name, "value": left, "changed": True}
+            )
         pins.active = active
         self._seen = {**seen, "effects": effects}
 
@@ -101,7 +109,9 @@ def _is_own_text(error: BaseException) -> bool:
     tb = error.__traceback__
     while tb is not None and tb.tb_next is not None:
         tb = tb.tb_next
-    return tb is not None and pins.is_ours(tb.tb_frame.f_code.co_filename) and not isinstance(error, SystemExit)
+    return (
+        tb is not None and pins.is_ours(tb.tb_frame.f_code.co_filename) and not isinstance(error, SystemExit)
+    )
 
 
 def _exception(error: BaseException) -> tuple[Json, Json | None]:
@@ -113,6 +123,12 @@ def _exception(error: BaseException) -> tuple[Json, Json | None]:
         return shown, encode(str(error)) if str(error) else None
     except Exception:
         return shown, None
+
+
+def _in_any_order(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _in_any_order(part) for name, part in value.items()}
+    return sorted(map(_in_any_order, value), key=repr) if isinstance(value, list) else value
 
 
 def _normal(value: Any) -> Any:
@@ -129,7 +145,9 @@ def _normal(value: Any) -> Any:
     if kind == "decimal":
         return str(literals.from_scalar(value).normalize())
     if kind == "dict":
-        return sorted(zip(map(repr, value.get("keys", ())), _normal(value.get("items", []))), key=lambda pair: pair[0])
+        return sorted(
+            zip(map(repr, value.get("keys", ())), _normal(value.get("items", []))), key=lambda pair: pair[0]
+        )
     return {name: _normal(part) for name, part in value.items()}
 
 
@@ -138,7 +156,10 @@ def asserted(report: Json, keys: set[str]) -> Any:
     error = report.get("error")
     effects = [(e["key"], e["value"]) for e in report.get("effects", ()) if e["key"] in keys]
     parts = [report.get("result"), report.get("same"), error, report.get("after"), [list(e) for e in effects]]
-    return [report["status"] in ("returned", "raised", "crashed", "misused"), *_normal(parts)]
+    return [
+        report["status"] in ("returned", "raised", "crashed", "misused"),
+        *(_in_any_order(p) if ANY_ORDER in keys else p for p in _normal(parts)),
+    ]
 
 
 def differs(original: Json, expected: Any, mutated: Json, keys: set[str]) -> bool:

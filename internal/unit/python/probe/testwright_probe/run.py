@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import io
+import math
 import sys
 from collections.abc import Callable
 from itertools import islice
@@ -67,7 +68,9 @@ class Runner:
         self.folder = files.Folder(scratch)
         self.streams = streams.Streams(scratch)
 
-    def run(self, case: Json, builder: Builder, watcher: Watcher, steps: int = USUAL_STEPS, variant: int = 0) -> Json:
+    def run(
+        self, case: Json, builder: Builder, watcher: Watcher, steps: int = USUAL_STEPS, variant: int = 0
+    ) -> Json:
         attempt = Attempt(case, builder, 0)
         report = self._attempt(attempt, watcher, steps, variant)
         if attempt.endless and type(builder) is Builder:
@@ -101,7 +104,9 @@ class Runner:
         cover.allow(1 << 60)
         report["dirty"], leaky = self._state.restore(passed)
         if leaky and report["status"] in ("returned", "raised", "crashed"):
-            report.update(status="unstable", detail=f"a default argument of {leaky} keeps what each call puts in it")
+            report.update(
+                status="unstable", detail=f"a default argument of {leaky} keeps what each call puts in it"
+            )
         self.folder.end()
         return report
 
@@ -128,7 +133,9 @@ class Runner:
         cover.hits.clear()
         if attempt.error is None or "on" in call:
             for later in attempt.case.get("after", ()):
-                attempt.after.append(builder.perform(later, attempt.receiver if "on" in call else attempt.result))
+                attempt.after.append(
+                    builder.perform(later, attempt.receiver if "on" in call else attempt.result)
+                )
         # Calls on a result go on with the function's own work; calls on a receiver are other methods'.
         (attempt.around if "on" in call else attempt.hits).update(cover.hits)
 
@@ -157,7 +164,11 @@ class Runner:
 
     def _drain(self, attempt: Attempt, is_async: bool, take: Callable[[list[Any], int], object]) -> None:
         items: list[Any] = []
-        attempt.consume = {"how": "first" if attempt.first else "all", "count": attempt.first, "async": is_async}
+        attempt.consume = {
+            "how": "first" if attempt.first else "all",
+            "count": attempt.first,
+            "async": is_async,
+        }
         attempt.result = items
         try:
             take(items, attempt.first or _MOST_ITEMS + 1)
@@ -176,7 +187,9 @@ class Runner:
         if pins.used or self.folder.reads:
             report.update(world=pins.report(), wishes=pins.wishes, reads=self.folder.reads)
         if error is not None:
-            report["stack"] = [tb.tb_lineno for tb in _frames(error) if tb.tb_frame.f_code.co_filename == self._home]
+            report["stack"] = [
+                tb.tb_lineno for tb in _frames(error) if tb.tb_frame.f_code.co_filename == self._home
+            ]
         if refused or _was_denied(error):
             return {**report, "status": "blocked", "detail": refused[0] if refused else _text(error)}
         if cover.stopped or isinstance(error, (MemoryError, RecursionError)):
@@ -184,7 +197,7 @@ class Runner:
             return {**report, "status": "hung" if hung else "invalid", "class": type(error).__name__}
         if error is None:
             return {**report, "status": "returned", "class": _class_of(attempt.builder.plain(attempt.result))}
-        attempt.deliberate = _is_deliberate(error)
+        attempt.deliberate = _is_deliberate(error) or _is_declined(attempt)
         status = "raised" if attempt.deliberate else "misused" if isinstance(error, _MISUSE) else "crashed"
         if not attempt.called or isinstance(error, KeyboardInterrupt):
             status = "invalid"
@@ -236,6 +249,16 @@ def _is_deliberate(error: BaseException) -> bool:
     return "site-packages" in str(getattr(sys.modules.get(home), "__file__", ""))
 
 
+def _is_declined(attempt: Attempt) -> bool:
+    """Whether an operator ran and returned NotImplemented, for which the interpreter raises."""
+    assert attempt.error is not None
+    ours = any(pins.is_ours(tb.tb_frame.f_code.co_filename) for tb in _frames(attempt.error))
+    declined = "unsupported operand" in _text(attempt.error) or "not supported between" in _text(
+        attempt.error
+    )
+    return isinstance(attempt.error, TypeError) and declined and bool(attempt.hits) and not ours
+
+
 def _was_denied(error: BaseException | None) -> bool:
     """A refusal by the kernel reaches Python as an ordinary error."""
     return isinstance(error, PermissionError) and error.errno is not None
@@ -252,8 +275,8 @@ def _class_of(value: Any) -> str:
     kind = type(value)
     if kind is bool:
         return str(value).lower()
-    if kind is float and value != value:
+    if kind is float and math.isnan(value):
         return "nan"
     if kind in (str, bytes, list, tuple, dict, set) and not value:
-        return "empty " + kind.__name__
+        return "empty"
     return "number" if kind in (int, float) else kind.__name__

@@ -27,11 +27,15 @@ def main() -> None:
                 channel.send({"targets": outline(parse(request["path"]))})
             elif request["op"] == "load":
                 loaded = Loaded(request, channel)
-                channel.send({"forks": hasattr(os, "fork"), **(loaded.report() if request["describe"] else {})})
+                channel.send(
+                    {"forks": hasattr(os, "fork"), **(loaded.report() if request["describe"] else {})}
+                )
             elif request["op"] == "end" or loaded is None:
                 channel.send({})
             elif request["op"] == "name_mutants":
-                channel.send({"results": [loaded.catalogue.mutants[i].describe() for i in request["mutants"]]})
+                channel.send(
+                    {"results": [loaded.catalogue.mutants[i].describe() for i in request["mutants"]]}
+                )
             elif request["op"] == "read_call":
                 channel.send({"results": read_calls(request, loaded.module)})
             else:

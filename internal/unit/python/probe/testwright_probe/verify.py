@@ -112,7 +112,7 @@ class _Job:
         session.timer = Timer(session.cpu * IMPORT_ALLOWANCE, session.wall * IMPORT_ALLOWANCE)
         try:
             self.collect(session)
-        except BaseException as error:  # noqa: BLE001 - an import may raise anything
+        except BaseException as error:
             problem = error if isinstance(error, Problem) else Problem.of(error, self.mirror)
             blocked = guard.take()
             if blocked and not problem.event["hint"]:

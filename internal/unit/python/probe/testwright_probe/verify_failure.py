@@ -64,7 +64,7 @@ class Problem(Exception):
 def show(value: object, spell: Any = repr) -> str:
     try:
         text: str = spell(value)
-    except Exception:  # noqa: BLE001 - the user's __repr__ may raise anything
+    except Exception:
         return f"<{type(value).__name__}>"
     return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "..."
 

@@ -104,7 +104,7 @@ def _be_child(work: Callable[[Send], None], incoming: int, outgoing: int) -> Non
             os.close(fd)
         _parent_pipe[:] = [outgoing]
         work(send)
-    except BaseException:  # noqa: BLE001 - a fork must never return into its parent's code
+    except BaseException:
         sys.__excepthook__(*sys.exc_info())
     finally:
         _exit(1)

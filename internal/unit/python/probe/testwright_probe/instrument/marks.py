@@ -22,8 +22,13 @@ class _Lister:
         self.scope = scope
         self.marks: list[dict[str, Any]] = []
         self.under = 0
+        self.test = 0  # the site of the branch whose test is being listed
+        self.in_head = False
+        self.loops = 0
 
-    def add(self, mark: int, kind: str, at: Any, phrase: phrases.Phrase = ("", ""), loop: bool = False) -> None:
+    def add(
+        self, mark: int, kind: str, at: Any, phrase: phrases.Phrase = ("", ""), loop: bool = False
+    ) -> None:
         self.marks.append(
             {
                 "id": mark,
@@ -33,7 +38,9 @@ class _Lister:
                 "text": phrase[0],
                 "words": phrase[1],
                 "under": self.under,
-                "loop": loop,
+                "test": self.test,
+                "loop": loop or self.in_head,
+                "repeats": self.loops > 0,
             }
         )
 
@@ -43,7 +50,10 @@ class _Lister:
                 continue
             self.under = under
             self.add(site(node), "line", node)
+            is_loop = isinstance(node, (ast.For, ast.AsyncFor, ast.While))
+            self.loops += is_loop
             self.statement(node, under)
+            self.loops -= is_loop
             # What follows a guard clause runs only when its test fails.
             if isinstance(node, ast.If) and not node.orelse and _leaves(node.body[-1]):
                 under = branch_site(node) + FALSE
@@ -52,7 +62,9 @@ class _Lister:
         at = branch_site(node)
         if isinstance(node, (ast.If, ast.While)):
             loop = isinstance(node, ast.While)
+            self.test, self.in_head = at, loop
             self.condition(node.test)
+            self.test, self.in_head = 0, False
             if not isinstance(node.test, ast.Constant):
                 for outcome in (TRUE, FALSE):
                     text = phrases.condition(node.test, outcome == TRUE)[0]
@@ -126,19 +138,26 @@ class _Lister:
             self.condition(node)
             return
         tests = [node.test] if isinstance(node, ast.IfExp) else getattr(node, "ifs", [])
+        is_loop = hasattr(node, "generators")
+        self.loops += is_loop
         for child in ast.iter_child_nodes(node):
             if child in tests:
                 self.condition(child)  # type: ignore[arg-type]
             else:
                 self.expression(child)
+        self.loops -= is_loop
         if isinstance(node, ast.Compare):
             self.links(node)
 
     def links(self, node: ast.Compare) -> None:
-        for i, (left, op, right) in enumerate(zip([node.left, *node.comparators], node.ops, node.comparators)):
+        for i, (left, op, right) in enumerate(
+            zip([node.left, *node.comparators], node.ops, node.comparators)
+        ):
             at = site(node) + i * WIDTH
             for outcome in (TRUE, FALSE):
-                self.add(at + outcome, "condition", node, phrases.comparison(left, op, right, outcome == TRUE))
+                self.add(
+                    at + outcome, "condition", node, phrases.comparison(left, op, right, outcome == TRUE)
+                )
             if isinstance(op, ORDERINGS):
                 self.add(at + EQUAL, "boundary", node, phrases.comparison(left, ast.Eq(), right, True))
                 self.add(at + APART, "boundary", node, phrases.just_apart(left, op, right))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from . import covering
 from .rewriter import Rewriter, call, changed, const, not_, place, statement
-from .sites import TRUE, is_inert, site
+from .sites import EQUAL, TRUE, WIDTH, is_inert, site
 from .units import Definition, Unit
 
 _COMPARISONS: dict[type, tuple[type, ...]] = {
@@ -87,16 +88,37 @@ def _is_exempt(node: ast.stmt) -> bool:
     return isinstance(node, (ast.Raise, ast.Assert)) or is_inert(node)
 
 
+class _Replacing(Rewriter):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
+        self._old, self._new = old, new
+
+    def visit(self, node: Any) -> Any:
+        return self._new if node is self._old else self.copy(node)
+
+
 class Mutant:
     def __init__(self, unit: Unit, mark: int, node: Any, variant: Any, default: str = "") -> None:
         self.unit = unit
         self.mark = mark
         self.node = node
         self.variant = variant
+        self.around = node
         self.default = default  # the parameter whose default it changes
 
+    def sharp(self) -> int:
+        """The boundary at which alone it differs, if it only moves an ordering's."""
+        for i, (old, new) in enumerate(zip(getattr(self.node, "ops", ()), getattr(self.variant, "ops", ()))):
+            if {type(old), type(new)} in ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE}):
+                return site(self.node) + i * WIDTH + EQUAL
+        return 0
+
     def describe(self) -> str:
-        before, after = (ast.unparse(n) for n in (self.node, self.variant))
+        # A constant means little without the expression that it stands in.
+        before = ast.unparse(self.around)
+        after = ast.unparse(_Replacing(self.node, self.variant).visit(self.around))
+        same = len(os.path.commonprefix([before, after]))
+        if same > _LONGEST_TEXT - 15:
+            before, after = ("..." + text[same - 20 :] for text in (before, after))
         before, after = (t if len(t) <= _LONGEST_TEXT else t[:_LONGEST_TEXT] + "..." for t in (before, after))
         return f"{self.default + ' defaults to ' if self.default else ''}{before} -> {after}"
 
@@ -144,10 +166,17 @@ class Catalogue:
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST):
                     self._collect(unit, child, inner, field in ("test", "ifs", "guard"))
+                    if (
+                        isinstance(child, ast.Constant)
+                        and not hasattr(node, "body")
+                        and isinstance(node, (ast.expr, ast.stmt))
+                    ):
+                        for index in self.at(child):
+                            self.mutants[index].around = node
 
     def listing(self) -> list[dict[str, Any]]:
         return [
-            {"id": i, "line": m.node.lineno, "scope": m.unit.line, "mark": m.mark}
+            {"id": i, "line": m.node.lineno, "scope": m.unit.line, "mark": m.mark, "sharp": m.sharp()}
             for i, m in enumerate(self.mutants)
         ]
 
@@ -164,7 +193,9 @@ class Catalogue:
 
     def _rewrite(self, unit: Unit) -> Definition:
         node = unit.node
-        return changed(node, body=covering.with_entry(_Switched(self).block(node.body), [statement(node, "tick")]))
+        return changed(
+            node, body=covering.with_entry(_Switched(self).block(node.body), [statement(node, "tick")])
+        )
 
     def at(self, node: ast.AST) -> list[int]:
         return self._at.get(node, [])
@@ -213,5 +244,7 @@ class _Switched(_Limited):
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
         parts = [self.visit(part) for part in node.values]
-        fields = [ast.FormattedValue(p, -1, None, **place(p)) if isinstance(p, ast.IfExp) else p for p in parts]
+        fields = [
+            ast.FormattedValue(p, -1, None, **place(p)) if isinstance(p, ast.IfExp) else p for p in parts
+        ]
         return changed(node, values=fields)

@@ -8,7 +8,13 @@ from typing import Any
 
 Phrase = tuple[str, str]
 
-_OPPOSITE: dict[type, type] = {ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
+_OPPOSITE: dict[type, type] = {
+    ast.Lt: ast.GtE,
+    ast.LtE: ast.Gt,
+    ast.Eq: ast.NotEq,
+    ast.Is: ast.IsNot,
+    ast.In: ast.NotIn,
+}
 _OPPOSITE.update({b: a for a, b in _OPPOSITE.items()})
 _MIRROR: dict[type, type] = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
 _RELATION: dict[type, tuple[str, str]] = {
@@ -42,19 +48,83 @@ _VERB = {"startswith": "starts_with", "endswith": "ends_with", "match": "matches
 _SYMBOL = dict(
     zip(
         " \n\t\r!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
-        (
-            "space newline tab return bang quote hash dollar percent ampersand apostrophe paren paren star plus "
-            "comma dash dot slash colon semicolon angle equals angle question_mark at bracket backslash bracket "
-            "caret underscore backtick brace bar brace tilde"
-        ).split(),
+        [
+            "space",
+            "newline",
+            "tab",
+            "return",
+            "bang",
+            "quote",
+            "hash",
+            "dollar",
+            "percent",
+            "ampersand",
+            "apostrophe",
+            "paren",
+            "paren",
+            "star",
+            "plus",
+            "comma",
+            "dash",
+            "dot",
+            "slash",
+            "colon",
+            "semicolon",
+            "angle",
+            "equals",
+            "angle",
+            "question_mark",
+            "at",
+            "bracket",
+            "backslash",
+            "bracket",
+            "caret",
+            "underscore",
+            "backtick",
+            "brace",
+            "bar",
+            "brace",
+            "tilde",
+        ],
     )
 )
 # Calls that only tidy or convert their subject add nothing to a name.
 _TRANSPARENT = frozenset(
-    "lower upper strip lstrip rstrip casefold items keys values int float str bool list tuple set sorted reversed "
-    "enumerate iter zip".split()
+    [
+        "lower",
+        "upper",
+        "strip",
+        "lstrip",
+        "rstrip",
+        "casefold",
+        "items",
+        "keys",
+        "values",
+        "int",
+        "float",
+        "str",
+        "bool",
+        "list",
+        "tuple",
+        "set",
+        "sorted",
+        "reversed",
+        "enumerate",
+        "iter",
+        "zip",
+    ]
 )
-_TIGHT = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.Tuple, ast.List, ast.Set, ast.Await)
+_TIGHT = (
+    ast.Name,
+    ast.Attribute,
+    ast.Call,
+    ast.Subscript,
+    ast.Constant,
+    ast.Tuple,
+    ast.List,
+    ast.Set,
+    ast.Await,
+)
 
 
 def _source(node: Any) -> str:
@@ -141,7 +211,7 @@ def _call(node: ast.Call) -> str:
             return _join(first, "matches", subject)
         return _join(subject, _VERB[name], first) if name in _VERB else _join(subject, _snake(name))
     name = function.id if isinstance(function, ast.Name) else ""
-    if name in _TRANSPARENT or name == "range":
+    if name in _TRANSPARENT or name in ("range", "Decimal", "Fraction"):
         return first
     if name == "len":
         return _join(first, "length")
@@ -159,7 +229,7 @@ def comparison(left: ast.expr, op: ast.cmpop, right: ast.expr, holds: bool) -> P
         return text, _join(words(right), "has" if kind is ast.In else "lacks", words(left))
     if isinstance(left, ast.Constant):
         left, kind, right = right, _MIRROR.get(kind, kind), left
-    if kind in _AGAINST_ZERO and words(right) == "0":
+    if kind in _AGAINST_ZERO and _source(right) in ("0", "0.0"):
         return text, _join(words(left), _AGAINST_ZERO[kind])
     subject, other = words(left), words(right)
     if subject == other:
@@ -172,7 +242,9 @@ def just_apart(left: ast.expr, op: ast.cmpop, right: ast.expr) -> Phrase:
     if isinstance(left, ast.Constant):
         left, right, under = right, left, not under
     side = "under" if under else "over"
-    return f"{_operand(left)} is just {side} {_operand(right)}", _join(words(left), "just", side, words(right))
+    return f"{_operand(left)} is just {side} {_operand(right)}", _join(
+        words(left), "just", side, words(right)
+    )
 
 
 def condition(node: ast.expr, holds: bool) -> Phrase:

@@ -146,7 +146,11 @@ class _Tracing(ConditionRewriter):
         return self.copy(node, value=rt(node, "unpack", site(node.value), self.visit(node.value), shapes[0]))
 
     def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> ast.AST:
-        return self.copy(node, value=self.plain(node.value)) if self._stores_shared(node.target) else self.copy(node)
+        return (
+            self.copy(node, value=self.plain(node.value))
+            if self._stores_shared(node.target)
+            else self.copy(node)
+        )
 
     visit_NamedExpr = visit_AnnAssign
 
@@ -154,7 +158,9 @@ class _Tracing(ConditionRewriter):
         at, op, target = branch_site(node), type(node.op).__name__, node.target
         if isinstance(target, ast.Name):
             value = rt(node, "binary", at, op, load(target), self.visit(node.value), True)
-            return ast.Assign([target], rt(node, "plain", value) if self._stores_shared(target) else value, **place(node))
+            return ast.Assign(
+                [target], rt(node, "plain", value) if self._stores_shared(target) else value, **place(node)
+            )
         update = rt(node, "updater", at, op, *self._place(target))
         return ast.Expr(ast.Call(update, [self.visit(node.value)], [], **place(node)), **place(node))
 
@@ -169,13 +175,19 @@ class _Tracing(ConditionRewriter):
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.expr:
         owner, key, is_attribute = self._place(node)
         if isinstance(node.ctx, ast.Load):
-            return rt(node, "attribute", owner, key) if is_attribute else rt(node, "item", site(node), owner, key)
+            return (
+                rt(node, "attribute", owner, key)
+                if is_attribute
+                else rt(node, "item", site(node), owner, key)
+            )
         return ast.Subscript(rt(node, "Slot", site(node), owner, is_attribute), key, node.ctx, **place(node))
 
     visit_Subscript = visit_Attribute
 
     def visit_Slice(self, node: ast.Slice) -> ast.expr:
-        return rt(node, "make_slice", *(part and self.visit(part) for part in (node.lower, node.upper, node.step)))
+        return rt(
+            node, "make_slice", *(part and self.visit(part) for part in (node.lower, node.upper, node.step))
+        )
 
     def visit_Starred(self, node: ast.Starred) -> ast.expr:
         if not isinstance(node.ctx, ast.Load):
@@ -183,7 +195,9 @@ class _Tracing(ConditionRewriter):
         return changed(node, value=rt(node, "iterate", site(node), self.visit(node.value)))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        return rt(node, "binary", site(node), type(node.op).__name__, self.visit(node.left), self.visit(node.right))
+        return rt(
+            node, "binary", site(node), type(node.op).__name__, self.visit(node.left), self.visit(node.right)
+        )
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         if isinstance(node.op, ast.Not):
@@ -207,7 +221,9 @@ class _Tracing(ConditionRewriter):
         return rt(node, "collect", "Dict", _tuple(node, pairs))
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
-        return self.copy(node, iter=self._items(node, site(node), bool(node.is_async)), ifs=self.filters(node))
+        return self.copy(
+            node, iter=self._items(node, site(node), bool(node.is_async)), ifs=self.filters(node)
+        )
 
     def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.DictComp) -> ast.expr:
         if isinstance(node, ast.DictComp):
@@ -233,7 +249,9 @@ class _Tracing(ConditionRewriter):
     def visit_Match(self, node: ast.Match) -> ast.stmt:
         # The real patterns still decide. Each is tried first by the run time, for its constraints.
         name = f"_tw_{site(node)}"
-        subject = ast.NamedExpr(ast.Name(name, _STORE, **place(node)), self.visit(node.subject), **place(node))
+        subject = ast.NamedExpr(
+            ast.Name(name, _STORE, **place(node)), self.visit(node.subject), **place(node)
+        )
         cases = []
         for case in node.cases:
             at = case.pattern
@@ -243,7 +261,9 @@ class _Tracing(ConditionRewriter):
                 bound = getattr(part, "name", None)
                 if isinstance(part, ast.MatchAs) and bound and bound not in self._shared:
                     value = rt(at, "captured", bound, ast.Name(bound, _LOAD, **place(at)))
-                    guards.append(_tuple(at, [ast.NamedExpr(ast.Name(bound, _STORE, **place(at)), value, **place(at))]))
+                    guards.append(
+                        _tuple(at, [ast.NamedExpr(ast.Name(bound, _STORE, **place(at)), value, **place(at))])
+                    )
             guards.append(self.condition(case.guard) if case.guard else not_(const(at, False)))
             guard = ast.BoolOp(ast.And(), guards, **place(at)) if len(guards) > 1 else guards[0]
             cases += [probe_case(at, tried), changed(case, guard=guard, body=self.block(case.body))]
@@ -277,7 +297,9 @@ def _rewrite(unit: Unit) -> Definition | None:
             return None
     if names & _INTROSPECTION:
         return None
-    closed = not shared and all(_is_closed(f.__globals__, names) and not f.__closure__ for f, _ in unit.functions)
+    closed = not shared and all(
+        _is_closed(f.__globals__, names) and not f.__closure__ for f, _ in unit.functions
+    )
     return changed(unit.node, body=_Tracing(unit, shared, closed).body(unit.node))
 
 

@@ -1,7 +1,6 @@
 """Finds the functions to instrument, and swaps their code."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

@@ -47,7 +47,9 @@ def attribute(x: Any, name: str) -> Any:
             method = Sym(value)
             method.owner = x
             return method
-        return symbolic(value, time_part(x, name) if family(owner) not in ("number", "str", "bytes") else None)
+        return symbolic(
+            value, time_part(x, name) if family(owner) not in ("number", "str", "bytes") else None
+        )
     drop()
     return received(value) if now.returned is not None else part(owner, name, value)
 

@@ -36,7 +36,9 @@ Model = Callable[..., Any]
 models: dict[int, Model] = {}
 
 _ROUNDING = frozenset({"quantize", "normalize", "to_integral_value", "to_integral", "conjugate"})
-_ORDER_BLIND = frozenset(map(id, (len, set, frozenset, sorted, isinstance, bool, min, max, sum, any, all, type)))
+_ORDER_BLIND = frozenset(
+    map(id, (len, set, frozenset, sorted, isinstance, bool, min, max, sum, any, all, type))
+)
 
 
 def call(site: int, function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -97,7 +99,9 @@ def _constructed(obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
     return obj
 
 
-def enter(names: tuple[str, ...], values: tuple[Any, ...], rest: Any, keywords: Any, closed: bool) -> list[Any]:
+def enter(
+    names: tuple[str, ...], values: tuple[Any, ...], rest: Any, keywords: Any, closed: bool
+) -> list[Any]:
     """Gives a traced function's parameters the Syms of the call in progress.
 
     They are matched by identity and order, so this works through decorators and C callers too.
@@ -194,7 +198,9 @@ def _dict_method(site: int, table: dict[Any, Any], name: str, args: tuple[Any, .
         return NotImplemented
     keys = list(keys_of(table))
     values = [part(table, plain(key), table[plain(key)]) for key in keys]
-    return collect("List", values if name == "values" else [collect("Tuple", pair) for pair in zip(keys, values)])
+    return collect(
+        "List", values if name == "values" else [collect("Tuple", pair) for pair in zip(keys, values)]
+    )
 
 
 def lazily(items: Any) -> Any:

@@ -36,7 +36,11 @@ _STABLE_HASH = (int, bool, float)
 
 def note_order(value: Any) -> None:
     """Notes a walk over a set whose order depends on the hash seed or on addresses."""
-    if isinstance(value, (set, frozenset)) and len(value) > 1 and any(type(v) not in _STABLE_HASH for v in value):
+    if (
+        isinstance(value, (set, frozenset))
+        and len(value) > 1
+        and any(type(v) not in _STABLE_HASH for v in value)
+    ):
         now.unordered = True
 
 

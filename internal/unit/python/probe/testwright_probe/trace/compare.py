@@ -121,7 +121,9 @@ def equality(site: int, a: Any, b: Any, equal: bool, identity: bool = False, neg
     if not equal:
         _suggest_equal(mark, a, b)
     elif type(a) is Sym and a.owner is not None:
-        suggest_types(mark, a.owner, lambda sample: type(sample) is not vb)
+        for side in (b, a):
+            if type(side) is Sym and side.owner is not None:
+                suggest_types(mark, side.owner, lambda sample: type(sample) is not vb)
     elif t is None and origin_of(a):
         hint("class", mark, a)
 
@@ -139,7 +141,9 @@ def membership(site: int, x: Any, container: Any, found: bool, negated: bool = F
             suggest(mark, container, [within + value, within[:1] + value + within[1:]])
             suggest(mark, x, [within[:1]])
     elif type(within) is range and within.step == 1 and term_in(x) is not None and family(value) == "number":
-        t = boolean("and", boolean("le", integer(within.start), x.t), boolean("lt", x.t, integer(within.stop)))
+        t = boolean(
+            "and", boolean("le", integer(within.start), x.t), boolean("lt", x.t, integer(within.stop))
+        )
     elif isinstance(within, (dict, set, frozenset, list, tuple)) or type(within).__name__ == "dict_keys":
         members = list(islice(keys_of(within), _MOST_MEMBERS))
         if origin_of(container):

@@ -145,7 +145,9 @@ def _round(site: int, x: Any, ndigits: Any = None) -> Any:
     if type(places) is not int or not 0 <= places < 12:
         return NotImplemented
     scale = integer(10**places)
-    return symbolic(round(x.v, places), term("div", "real", whole("round", term("mul", sort_of(t), t, scale)), scale))
+    return symbolic(
+        round(x.v, places), term("div", "real", whole("round", term("mul", sort_of(t), t, scale)), scale)
+    )
 
 
 @_models(divmod)
@@ -165,7 +167,12 @@ def _extreme(function: Any, site: int, *args: Any, **options: Any) -> Any:
     result = function([plain(x) for x in items], **{k: plain(v) for k, v in options.items()})
     terms = [term_of(x) for x in items]
     kinds = {family(plain(x)) for x in items}
-    if "key" in options or len(kinds) != 1 or kinds & {"", "str", "bytes"} or all(term_in(x) is None for x in items):
+    if (
+        "key" in options
+        or len(kinds) != 1
+        or kinds & {"", "str", "bytes"}
+        or all(term_in(x) is None for x in items)
+    ):
         drop()
         return next((x for x in items if plain(x) is result), result)
     known = [t for t in terms if t is not None]
@@ -260,7 +267,12 @@ def _range(site: int, *bounds: Any) -> Any:
     result = range(*map(plain, bounds))
     start, stop = (0, bounds[0]) if len(bounds) == 1 else bounds[:2]
     low, high = term_of(start), term_of(stop)
-    if (term_in(start) is None and term_in(stop) is None) or low is None or high is None or abs(result.stop) > 1e15:
+    if (
+        (term_in(start) is None and term_in(stop) is None)
+        or low is None
+        or high is None
+        or abs(result.stop) > 1e15
+    ):
         return result
     drop()
     step = abs(result.step)
@@ -275,7 +287,9 @@ def _range(site: int, *bounds: Any) -> Any:
 def _isinstance(site: int, x: Any, classes: Any) -> bool:
     drop()
     result = isinstance(plain(x), classes)
-    suggest_types(site + (not result), x, lambda v: isinstance(v, classes) != result, () if result else classes)
+    suggest_types(
+        site + (not result), x, lambda v: isinstance(v, classes) != result, () if result else classes
+    )
     return result
 
 
@@ -363,8 +377,7 @@ for _function, _op in (
     (math.sqrt, "sqrt"),
 ):
     models[id(_function)] = functools.partial(_of_number, _function, _op)
-for _function in (min, max):
-    models[id(_function)] = functools.partial(_extreme, _function)
+models.update({id(function): functools.partial(_extreme, function) for function in (min, max)})
 for _name in regex.POSITIONS:
     models[id(getattr(re, _name))] = functools.partial(_regex_function, _name)
 models[id(float)] = functools.partial(_to_real, float)

@@ -46,7 +46,11 @@ _OPERATORS = {
     "MatMult": ("matmul", ""),
 }
 _BOUNDED = {"Mult": cover.multiply, "Pow": cover.power, "LShift": cover.shift}
-_UNARY: dict[str, Callable[[Any], Any]] = {"USub": operator.neg, "UAdd": operator.pos, "Invert": operator.invert}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "USub": operator.neg,
+    "UAdd": operator.pos,
+    "Invert": operator.invert,
+}
 _DIVISIONS = ("Div", "FloorDiv", "Mod")
 _TIMES = ("date", "datetime", "timedelta")
 
@@ -77,7 +81,11 @@ def binary(site: int, op: str, a: Any, b: Any, in_place: bool = False) -> Any:
     if kinds[0] in ("str", "bytes"):
         if op == "Add":
             return text.concatenate(a, b)
-        return text.assembled(result, elements(vb) if type(vb) is tuple else [b]) if op == "Mod" else symbolic(result, None)
+        return (
+            text.assembled(result, elements(vb) if type(vb) is tuple else [b])
+            if op == "Mod"
+            else symbolic(result, None)
+        )
     if term_in(a) is None and term_in(b) is None:
         if not (kinds[0] and kinds[1]):
             drop()
@@ -108,7 +116,9 @@ def _on_times(op: str, kinds: tuple[str, str], a: Term, b: Term, result: Any) ->
     if not any(kind in _TIMES for kind in kinds) or op not in ("Add", "Sub", "Mult", *_DIVISIONS):
         return None
     a, b = (whole("mul", t, integer(DAY)) if kind == "date" else t for t, kind in zip((a, b), kinds))
-    seconds = term(_OPERATORS[op][1], "real" if op == "Div" or "real" in (sort_of(a), sort_of(b)) else "int", a, b)
+    seconds = term(
+        _OPERATORS[op][1], "real" if op == "Div" or "real" in (sort_of(a), sort_of(b)) else "int", a, b
+    )
     return whole("floordiv", seconds, integer(DAY)) if family(result) == "date" else seconds
 
 

@@ -12,7 +12,16 @@ from .terms import length_of
 
 Pattern = tuple[Any, ...]
 
-_SELF_MATCHING = {int: 1, str: "a", float: 1.5, bool: True, bytes: b"a", list: [1], tuple: (1,), dict: {"a": 1}}
+_SELF_MATCHING = {
+    int: 1,
+    str: "a",
+    float: 1.5,
+    bool: True,
+    bytes: b"a",
+    list: [1],
+    tuple: (1,),
+    dict: {"a": 1},
+}
 
 _captures: dict[str, Any] = {}
 
@@ -63,7 +72,9 @@ def _matches(site: int, x: Any, pattern: Pattern) -> bool:
     if kind == "Sequence":
         return _sequence(site, x, inner)
     if kind == "Mapping":
-        return isinstance(value, Mapping) and all(_entry(site, value, k, p) for k, p in zip(pattern[2], inner))
+        return isinstance(value, Mapping) and all(
+            _entry(site, value, k, p) for k, p in zip(pattern[2], inner)
+        )
     return kind != "Class" or _instance(site, x, pattern)
 
 

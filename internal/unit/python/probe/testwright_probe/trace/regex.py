@@ -32,7 +32,9 @@ def function(site: int, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
     return method(site, re.compile(plain(args[0]), flags), name, args[1:at], kwargs)
 
 
-def method(site: int, pattern: re.Pattern[Any], name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def method(
+    site: int, pattern: re.Pattern[Any], name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
     drop()
     result = getattr(pattern, name)(*map(plain, args), **{k: plain(v) for k, v in kwargs.items()})
     at = POSITIONS[name][0]
@@ -71,7 +73,9 @@ def match_method(match: re.Match[Any], name: str, args: tuple[Any, ...], kwargs:
     if name == "group" and len(args) < 2:
         return group(match, values[0] if values else 0)
     if name in ("group", "groups"):
-        return remember(result, [group(match, g) for g in (values if name == "group" else range(1, len(result) + 1))])
+        return remember(
+            result, [group(match, g) for g in (values if name == "group" else range(1, len(result) + 1))]
+        )
     if name == "groupdict":
         for key in result:
             found = group(match, key)

@@ -53,7 +53,10 @@ class _Current:
         self.shapes: dict[int, Shape] = {}
         # Scalars that have an identity of their own are found again after any trip through C code.
         self.scalars: dict[int, Sym] = {}
-        self.pending: tuple[tuple[Any, ...], dict[str, Any]] = ((), {})  # the arguments of the call being made
+        self.pending: tuple[tuple[Any, ...], dict[str, Any]] = (
+            (),
+            {},
+        )  # the arguments of the call being made
         self.deferred: dict[int, Any] = {}  # the same, by frame, for generators and coroutines
         self.returned: Any = None
         self.dropped = False  # something was not modelled

@@ -113,7 +113,9 @@ def located(result: Any, source: Sym) -> Any:
     kind = type(source.v)
     if type(result) is kind:
         start = source.v.find(result) if result or not source.v else -1
-        return excerpt(source, start, start + len(result), result) if start >= 0 else assembled(result, [source])
+        return (
+            excerpt(source, start, start + len(result), result) if start >= 0 else assembled(result, [source])
+        )
     if type(result) not in (list, tuple):
         return result
     items, at = [], 0
@@ -128,7 +130,9 @@ def located(result: Any, source: Sym) -> Any:
 
 def require_number(site: int, x: Any, convert: Callable[[Any], Any], base: int = 10) -> MaybeTerm:
     """Records whether text spells a number, before the conversion that may refuse it."""
-    digit = character_class("".join(dict.fromkeys((d := "0123456789abcdefghijklmnopqrstuvwxyz"[:base]) + d.upper())))
+    digit = character_class(
+        "".join(dict.fromkeys((d := "0123456789abcdefghijklmnopqrstuvwxyz"[:base]) + d.upper()))
+    )
     pattern = rf"[+-]?{digit}+" + ("" if convert is int else r"(\.[0-9]*)?")
     spelled = x.v.decode("latin-1") if type(x.v) is bytes else x.v
     usual = re.fullmatch(re.sub(r"\\x\{(\w\w)\}", r"\\x\1", pattern), spelled) is not None
@@ -159,7 +163,9 @@ def _stripped(name: str, s: Term, args: tuple[Any, ...]) -> Term:
     spaces = _SPACE if characters is None else character_class(characters)
     start = integer(0) if name == "rstrip" else whole("leading", s, text=spaces)
     end = whole("len", s)
-    return string("slice", s, start, end if name == "lstrip" else whole("sub", end, whole("trailing", s, text=spaces)))
+    return string(
+        "slice", s, start, end if name == "lstrip" else whole("sub", end, whole("trailing", s, text=spaces))
+    )
 
 
 def _split(x: Any, s: Term, result: list[Any], separator: Any, limit: int) -> Any:

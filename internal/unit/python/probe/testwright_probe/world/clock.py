@@ -79,7 +79,9 @@ def _standing(real: Any, at: Json) -> Any:
         return moment if tz is None else moment.replace(tzinfo=zone).astimezone(tz)
 
     members: dict[str, Any] = {name: classmethod(now) for name in _CLASS_READERS if hasattr(real, name)}
-    return Alike(real.__name__, (real,), {**members, "__new__": lambda _, *args, **named: real(*args, **named)})
+    return Alike(
+        real.__name__, (real,), {**members, "__new__": lambda _, *args, **named: real(*args, **named)}
+    )
 
 
 def _async_sleep(real: Any, at: Json) -> Callable[..., Any]:
@@ -112,7 +114,9 @@ def adopt(variables: dict[str, Any], names: set[str], ours: bool) -> None:
         if ours and any(value is getattr(time, reader) for reader in _real):
             variables[name] = _reader(value.clock, at)
         elif ours and loops and value is loops and "sleep" in names:
-            variables[name] = _view(loops, sleep=_async_sleep(loops.sleep, {"module": "asyncio", "name": "sleep"}))
+            variables[name] = _view(
+                loops, sleep=_async_sleep(loops.sleep, {"module": "asyncio", "name": "sleep"})
+            )
         elif ours and loops and value is loops.sleep:
             variables[name] = _async_sleep(value, at)
         elif dates and reads_date and (value is dates.date or value is dates.datetime):

@@ -33,7 +33,12 @@ def _send(adapter: Any, request: Any, *_: Any, **__: Any) -> Any:
     response = sys.modules["requests"].Response()
     response.status_code, response.reason, headers, data = _answer("requests", request.method, request.url)
     response.headers.update(headers)
-    response.raw, response.url, response.request, response.encoding = io.BytesIO(data), request.url, request, "utf-8"
+    response.raw, response.url, response.request, response.encoding = (
+        io.BytesIO(data),
+        request.url,
+        request,
+        "utf-8",
+    )
     return response
 
 

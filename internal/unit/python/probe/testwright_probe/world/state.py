@@ -42,7 +42,13 @@ class _Slot:
 def _copy(value: Any) -> Any:
     if type(value) is dict:
         return {key: _copy(item) for key, item in value.items()}
-    return [_copy(item) for item in value] if type(value) is list else copy.copy(value) if type(value) is set else value
+    return (
+        [_copy(item) for item in value]
+        if type(value) is list
+        else copy.copy(value)
+        if type(value) is set
+        else value
+    )
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -76,9 +82,15 @@ class State:
                 variables = function.__globals__
                 if id(variables) not in classes:
                     home = variables["__name__"]
-                    classes[id(variables)] = [v for v in variables.values() if isinstance(v, type) and v.__module__ == home]
-                names = sorted({name for part in nested_code(code) for name in part.co_names} | {code.co_name})
-                found = [self._slot(o, n, n in stored) for o in (variables, *classes[id(variables)]) for n in names]
+                    classes[id(variables)] = [
+                        v for v in variables.values() if isinstance(v, type) and v.__module__ == home
+                    ]
+                names = sorted(
+                    {name for part in nested_code(code) for name in part.co_names} | {code.co_name}
+                )
+                found = [
+                    self._slot(o, n, n in stored) for o in (variables, *classes[id(variables)]) for n in names
+                ]
                 self._named.setdefault(unit.base, []).extend(slot for slot in found if slot)
                 for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
                     if type(default) in _CONTAINERS:
@@ -96,7 +108,9 @@ class State:
         key = (id(owner), name)
         if key not in self._slots:
             spelled = literals.literal(value, 60)
-            home = {"module": owner["__name__"], "name": ""} if type(owner) is dict else literals.ref_of(owner)
+            home = (
+                {"module": owner["__name__"], "name": ""} if type(owner) is dict else literals.ref_of(owner)
+            )
             if spelled is None or home is None:
                 return None
             at = {"module": home["module"], "name": f"{home['name']}.{name}".lstrip(".")}
@@ -125,6 +139,10 @@ class State:
 
 def _stored_attribute(node: ast.AST) -> list[str]:
     """The name that a node assigns on anything but self, which may be a class."""
-    if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") != "self":
+    if (
+        isinstance(node, ast.Attribute)
+        and not isinstance(node.ctx, ast.Load)
+        and getattr(node.value, "id", "") != "self"
+    ):
         return [node.attr]
     return []

@@ -58,10 +58,12 @@ class Streams:
         self._sinks = []
         for name in ("stdout", "stderr"):
             path = os.path.join(scratch, f"{name}{os.getpid()}")
-            self._sinks.append(_Sink(os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0))))
+            self._sinks.append(
+                _Sink(os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)))
+            )
         # What bypasses sys.stderr is left out: it is mostly loggers, which a test runner diverts.
         os.dup2(self._sinks[0].fd, 1)
-        self._texts = [io.TextIOWrapper(s, "utf-8", newline="\n", write_through=True) for s in self._sinks]  # type: ignore[type-var]
+        self._texts = [io.TextIOWrapper(s, "utf-8", newline="\n", write_through=True) for s in self._sinks]
         self.warned: list[type] = []
         warnings.simplefilter("always")
         warnings.showwarning = self._warn
