@@ -75,6 +75,9 @@ const (
 	PinStdin PinKind = "stdin"
 	// PinState gives At, a module or class variable that calls change, the fresh Value.
 	PinState PinKind = "state"
+	// PinPatch replaces the attribute At by Value for one test: the program's arguments by a List of
+	// Str, or a source of chance by a Func that returns one draw.
+	PinPatch PinKind = "patch"
 	// PinHTTP answers each request made through the client library Name (in Python: requests,
 	// httpx or urllib) at its transport, and notes its method and URL. Value is a Tuple of the Int
 	// status and the body: a Str is sent as text/plain, anything else as application/json.

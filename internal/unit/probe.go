@@ -93,6 +93,8 @@ type Run struct {
 	Detail string `json:"detail,omitempty"`
 	// Stack is the lines of the module under test that an exception passed through, innermost last.
 	Stack []int `json:"stack,omitempty"`
+	// Partial holds the sites at which an ordering failed without its opposite holding: on a NaN, or on sets.
+	Partial []int `json:"partial,omitempty"`
 	// Distance says, for each wanted site that compares numbers, how near its sides came.
 	Distance map[int]float64 `json:"distance,omitempty"`
 	// World is the pins that the run used, with their values. Wishes are pins that it looked for.

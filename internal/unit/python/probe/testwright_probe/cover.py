@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import math
 import operator
 from collections.abc import Callable, Iterator
 from itertools import chain, repeat
@@ -38,6 +39,7 @@ _SEQUENCES = (str, bytes, list, tuple, bytearray)
 hits: set[int] = set()
 distances: dict[int, float] = {}
 wanted: set[int] = set()
+partial: set[int] = set()  # orderings that failed on values with no total order
 stopped = ""  # why the run was stopped: "steps" or "size"
 
 _held: Any = None
@@ -73,8 +75,8 @@ def resume(left: int, reason: str) -> None:
 def _gap(a: Any, b: Any) -> float | None:
     """a - b in the natural step of their type, or None if there is none."""
     try:
-        if type(a) in _NUMBERS and type(b) in _NUMBERS:
-            return float(a - b)
+        if isinstance(a, _NUMBERS) and isinstance(b, _NUMBERS):
+            return 0 if a == b else float(a - b)
         if type(a) is str and type(b) is str:
             return ord(a) - ord(b) if len(a) == 1 == len(b) else None
         if type(a).__module__ in ("decimal", "fractions") or type(b).__module__ in ("decimal", "fractions"):
@@ -98,6 +100,8 @@ def _compare(site: int, op: str, a: Any, b: Any, as_condition: bool) -> Any:
         side = _SIDE.get(op)
         if side or site in wanted:
             gap = _gap(a, b)
+            if side and not result and (math.isnan(gap) if gap is not None else type(a) not in _SEQUENCES):
+                partial.add(site)
             if gap is not None:
                 if side and 0 <= gap * side <= 1:
                     hits.add(site + (APART if gap else EQUAL))

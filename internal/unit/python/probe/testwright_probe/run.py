@@ -81,6 +81,7 @@ class Runner:
         pins.begin(attempt.case.get("world", []), variant, attempt.builder.plain_value)
         cover.hits.clear()
         cover.distances.clear()
+        cover.partial.clear()
         cover.allow(steps)
         try:
             pins.active = False
@@ -182,6 +183,8 @@ class Runner:
             "hits": sorted(attempt.hits),
             "around": sorted((attempt.around or cover.hits) - attempt.hits),
         }
+        if cover.partial:
+            report["partial"] = sorted(cover.partial)
         if cover.distances:
             report["distance"] = dict(cover.distances)
         if pins.used or self.folder.reads:

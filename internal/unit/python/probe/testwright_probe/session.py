@@ -70,8 +70,12 @@ class Session:
                 tracing.use(unit)
             trace.state.reset()
             again = self._runner.run(case, traced.TracedBuilder(), Watcher(), min(report["steps"] + 50, 3000))
-            if again["status"] not in ("returned", "raised"):
-                trace.state.now.exact &= not trace.state.now.dropped and again["status"] == "crashed"
+            if again["status"] != "returned":
+                # Code that was not modelled may be what ended the run.
+                trace.state.now.exact &= not trace.state.now.dropped and again["status"] in (
+                    "raised",
+                    "crashed",
+                )
             traces.append(trace.state.report())
             self._loaded.state.restore(set(marks))
             for unit in units:

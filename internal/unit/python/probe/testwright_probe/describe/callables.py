@@ -42,7 +42,9 @@ class Callables:
         slots = _public(slots)
         result: Json = {"name": name, "ref": ref, "form": form, "params": [self._param(one) for one in slots]}
         awaited = isinstance(function.node, ast.AsyncFunctionDef) and not summary.yields
-        if awaited or (outer is not None and outer.__code__.co_flags & _COROUTINE):
+        # An asynchronous context manager is entered by `async with`, not awaited.
+        awaited = awaited or bool(outer is not None and outer.__code__.co_flags & _COROUTINE)
+        if awaited and not name.endswith(".__aenter__"):
             result["async"] = True
         if function.node is not None and function.source is self.project.home:
             result.update(line=syntax.first_line(function.node), end_line=function.node.end_lineno)
