@@ -58,7 +58,7 @@ var specials = map[string]special{
 	"float_nan.py":          {code: []string{`math\.isnan\(`, `!== float\("nan"\)`, `float\("-?inf"\)`}},
 	"set_order.py":          {code: []string{`"invite"`, `"watch"`}},
 	"clock_random.py":       {code: []string{`age_in_days\([1-9]\d*\) ==`, `backoff\([1-9]\d*\) ==`}},
-	"infinite_loop.py":      {code: []string{`!(steps_down|stubborn)\((-\d+|\d*[13579])\)`}, missed: map[int]string{18: "not_reached", 19: ""}, finding: "hang"},
+	"infinite_loop.py":      {code: []string{`!(steps_down|stubborn)\((-\d+|\d*[13579])\)`}, missed: map[int]string{17: "", 18: "not_reached"}, finding: "hang"},
 	"sys_exit.py":           {code: []string{`raises\(SystemExit\)`, `\.code == 3`, `\.code == "count is negative"`}},
 	"prints_stdout.py":      {code: []string{`capfd.*"level": "high"`, `"level \d\\n"`, `== "quiet"`, `!banner`}},
 	"writes_file.py":        {code: []string{`tmp_path`, `"score=\d+\\n"`}},

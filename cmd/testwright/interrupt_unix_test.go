@@ -39,7 +39,7 @@ func TestInterrupt(t *testing.T) {
 			if err := command.Wait(); statusOf(err) != status {
 				t.Errorf("got %v, want exit status %d", err, status)
 			}
-			expectText(t, string(rest), `(?i)interrupted`, `!Traceback|panic`)
+			expectText(t, string(rest), `before the work was done`, `!Traceback|panic`)
 			if after := tree(t.Fatal, w.dir); !maps.Equal(before, after) {
 				t.Errorf("the project now holds %q", after)
 			}

@@ -266,6 +266,7 @@ func (r *unitRun) generateAll(ctx context.Context, sources []project.Source, pat
 		group.Go(func() (err error) {
 			m := &unitModule{unitRun: r, source: source, path: paths[source.Path], workers: max(r.Jobs/len(sources), 1)}
 			files[i], err = m.generate(ctx)
+			err = m.redacted(err)
 			if r.several {
 				r.progress(1, len(sources), r.relative(source.Path))
 			}

@@ -36,10 +36,14 @@ func (m *unitModule) describe(result *engine.Result) *UnitFile {
 		}
 	}
 	for _, missed := range result.Uncovered {
-		file.Uncovered = append(file.Uncovered, Uncovered(missed))
+		file.Uncovered = append(file.Uncovered, Uncovered{Line: missed.Line, Status: missed.Status, Reason: m.told(missed.Reason)})
 	}
 	for _, f := range result.Findings {
-		file.Findings = append(file.Findings, Finding{Kind: f.Kind, Function: f.Function, Call: printer.CallSource(f.Case), Line: f.Line, Detail: f.Detail})
+		finding := Finding{Kind: f.Kind, Function: f.Function, Call: printer.CallSource(f.Case), Line: f.Line, Detail: m.told(f.Detail + circumstances(f.Case))}
+		if i := slices.IndexFunc(result.Targets, func(t engine.TargetResult) bool { return t.Target.Name == f.Function }); f.Line == 0 && i >= 0 {
+			finding.Line = result.Targets[i].Target.Line
+		}
+		file.Findings = append(file.Findings, finding)
 	}
 	for _, share := range result.Targets {
 		if share.Group != nil {
@@ -55,12 +59,12 @@ func (m *unitModule) describe(result *engine.Result) *UnitFile {
 func (m *unitModule) describeFunction(module string, share engine.TargetResult) FunctionResult {
 	fn := FunctionResult{
 		Success: share.Group != nil, FunctionName: share.Target.Name, Line: share.Target.Line, DataDriven: m.DataDriven,
-		TestCases: []TestCase{}, Reason: share.Reason,
+		TestCases: []TestCase{}, Reason: m.told(share.Reason),
 	}
 	if crash := m.crash; crash != nil && crash.Target == share.Target {
 		fn.BugReproductionSuccess = new(false)
 		fn.CrashLogParsed = &ParsedCrash{
-			ExceptionType: crash.Type, Message: crash.Message, Function: share.Target.Name, Line: crash.Line, InferredInputs: map[string]any{},
+			ExceptionType: crash.Type, Message: m.told(crash.Message), Function: share.Target.Name, Line: crash.Line, InferredInputs: map[string]any{},
 		}
 	}
 	if share.Group == nil {

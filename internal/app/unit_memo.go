@@ -26,10 +26,11 @@ type memo struct {
 }
 
 type memoFile struct {
-	Version int               `json:"version"`
-	Key     string            `json:"key"`
-	Hashes  map[string]string `json:"hashes"` // by path
-	Result  *UnitFile         `json:"result"`
+	Version  int               `json:"version"`
+	Key      string            `json:"key"`
+	Hashes   map[string]string `json:"hashes"` // by path
+	Result   *UnitFile         `json:"result"`
+	Warnings []string          `json:"warnings"`
 }
 
 func digest(data []byte) string {
@@ -88,7 +89,7 @@ func (m *unitModule) memo(config python.Config) *memo {
 }
 
 // recall returns the last result if it still holds, and else nil.
-func (m *memo) recall() *UnitFile {
+func (m *memo) recall() *memoFile {
 	if m == nil {
 		return nil
 	}
@@ -105,15 +106,15 @@ func (m *memo) recall() *UnitFile {
 		}
 	}
 	stored.Result.Status = StatusUnchanged
-	return stored.Result
+	return &stored
 }
 
-// keep remembers a result that is on disk now, with the files that the module was made of.
-func (m *memo) keep(file *UnitFile, sources []string) {
+// keep remembers a result that is on disk now, with the files that the module imports or reads.
+func (m *memo) keep(file *UnitFile, warnings, sources []string) {
 	if m == nil || !slices.Contains([]string{StatusCreated, StatusUpdated, StatusUnchanged}, file.Status) {
 		return
 	}
-	stored := memoFile{Version: memoVersion, Key: m.key, Hashes: map[string]string{}, Result: file}
+	stored := memoFile{Version: memoVersion, Key: m.key, Hashes: map[string]string{}, Result: file, Warnings: warnings}
 	for _, path := range append(slices.Clip(sources), m.testFile) {
 		stored.Hashes[path] = fileDigest(path)
 	}

@@ -36,6 +36,7 @@ type unitModule struct {
 
 	module   *python.Module
 	writer   *python.Writer
+	privacy  *python.Privacy
 	existing regen.Info
 	// asked are the targets to report on; others may be kept because the file has their tests.
 	asked []*unit.Callable
@@ -53,9 +54,11 @@ func (m *unitModule) generate(ctx context.Context) (*UnitFile, error) {
 		return nil, m.source.Err
 	}
 	config := m.moduleConfig()
+	m.privacy = config.Privacy
 	memo := m.memo(config)
-	if file := memo.recall(); file != nil {
-		return file, nil
+	if stored := memo.recall(); stored != nil {
+		m.warnAbout(stored.Result, stored.Warnings)
+		return stored.Result, nil
 	}
 	start := time.Now()
 	if !m.Print {
@@ -83,20 +86,36 @@ func (m *unitModule) generate(ctx context.Context) (*UnitFile, error) {
 		return nil, err
 	}
 	file := m.describe(result)
-	warnings := slices.Concat(m.module.Warnings, m.writer.Warnings)
+	warnings := m.importWarnings()
 	if !result.Reproducible {
 		warnings = append(warnings, "the clock cut the search short, so another run may give other tests; a longer --timeout avoids that")
 	}
-	for _, warning := range warnings {
-		m.warn("%s: %s", file.Source, warning)
-	}
+	m.warnAbout(file, warnings)
 	if err := m.deliver(ctx, result, file); err != nil {
 		return nil, err
 	}
-	if len(warnings) == 0 {
-		memo.keep(file, m.module.Files)
+	if result.Reproducible && memo != nil {
+		imported := m.project.Dependencies(m.source, config.Probe.Path)
+		memo.keep(file, warnings, slices.Concat(m.module.Files, imported, m.privacy.ProjectReads()))
 	}
 	return file, nil
+}
+
+// importWarnings says once what was refused both to the search's import and to the runner's.
+func (m *unitModule) importWarnings() (warnings []string) {
+	for _, warning := range slices.Concat(m.module.Warnings, m.writer.Warnings) {
+		act, isRunners := strings.CutPrefix(warning, "importing the tests ")
+		if !isRunners || !slices.ContainsFunc(m.module.Warnings, func(first string) bool { return strings.Contains(first, act) }) {
+			warnings = append(warnings, m.told(warning))
+		}
+	}
+	return warnings
+}
+
+func (m *unitModule) warnAbout(file *UnitFile, warnings []string) {
+	for _, warning := range warnings {
+		m.warn("%s: %s", file.Source, warning)
+	}
 }
 
 func (m *unitModule) probeConfig() probe.Config {
@@ -163,6 +182,9 @@ func (m *unitModule) startWriter(ctx context.Context, config python.Config) erro
 	}
 	// As import sorters do: what lies in the root or in src is the project's own.
 	options.FirstParty = !m.source.Installed && (m.source.ImportRoot == m.Root || m.source.ImportRoot == filepath.Join(m.Root, "src"))
+	if m.Code == "" {
+		options.LocalPackages = m.project.LocalNames()
+	}
 	if m.EnvFile != "" {
 		options.EnvFile = fromTests(m.EnvFile)
 	}
@@ -287,7 +309,7 @@ func (m *unitModule) regressions(ctx context.Context, body string) ([]Regression
 	failing, err := writer.Failing(ctx, m.existing.Text)
 	var broken *diag.Error
 	if errors.As(err, &broken) && ctx.Err() == nil {
-		return []Regression{{Test: filepath.Base(m.path), Old: "it could be imported", New: broken.Cause.Error(), Message: m.shown(err).Error()}}, nil
+		return []Regression{{Test: filepath.Base(m.path), Old: "it could be imported", New: m.told(broken.Cause.Error()), Message: m.told(m.shown(err).Error())}}, nil
 	}
 	ours := python.TestNames(m.existing.Base)
 	var found []Regression
@@ -296,7 +318,7 @@ func (m *unitModule) regressions(ctx context.Context, body string) ([]Regression
 		name = strings.TrimPrefix(name[strings.LastIndex(name, ":")+1:], "test_")
 		// A test that a person added is theirs to judge, and stays in the file either way.
 		if m.existing.Base == "" || slices.Contains(ours, name) {
-			found = append(found, Regression{Test: result.ID, Old: result.Expected, New: result.Actual, Message: result.Message})
+			found = append(found, Regression{Test: result.ID, Old: m.told(result.Expected), New: m.told(result.Actual), Message: m.told(result.Message)})
 		}
 	}
 	return found, err

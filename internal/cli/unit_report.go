@@ -229,9 +229,13 @@ func (r unitReport) survivors() (items []styled) {
 	if r.Mutants == nil {
 		return nil
 	}
-	for i, survivor := range r.Mutants.Survivors {
+	// That a line is not covered has been said, and implies the rest.
+	survivors := slices.DeleteFunc(slices.Clone(r.Mutants.Survivors), func(s app.Survivor) bool {
+		return slices.ContainsFunc(r.Uncovered, func(u app.Uncovered) bool { return u.Line == s.Line })
+	})
+	for i, survivor := range survivors {
 		if i == survivorsShown {
-			return append(items, compose("and %d more, which --json lists", len(r.Mutants.Survivors)-i))
+			return append(items, compose("and %d more, which --json lists", len(survivors)-i))
 		}
 		items = append(items, compose("%s  %s", r.place(survivor.Line), survivor.Change))
 	}

@@ -17,6 +17,7 @@ func everyKindOfResult() *app.UnitResult {
 	for i := range survivors {
 		survivors[i] = app.Survivor{Line: 10 + i, Change: "> to >="}
 	}
+	survivors = append([]app.Survivor{{Line: 41, Change: "on a line that no test runs"}}, survivors...)
 	return &app.UnitResult{Confinement: "Landlock and seccomp", Files: []app.UnitFile{
 		{
 			Source: "shop/cart.py", Path: "tests/test_cart.py", Status: app.StatusCreated, Framework: "pytest",

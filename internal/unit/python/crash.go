@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,12 +81,13 @@ func (m *Module) Place(ctx context.Context, crashes []crashlog.Crash, wanted []*
 				continue
 			case placed.Target == nil && len(wanted) == 1:
 				placed.Target = wanted[0]
-				return placed, nil
 			case placed.Target == nil:
 				placed.Target = helper
 				at = slices.IndexFunc(crash.Frames, func(f crashlog.Frame) bool { return f.Function == functionName(helper) })
 			}
-			return placed, m.readArguments(ctx, placed, at)
+			err := m.readArguments(ctx, placed, at)
+			placed.Cases = append(placed.Cases, placed.misfits()...)
+			return placed, err
 		}
 	}
 	return nil, nil
@@ -108,23 +110,26 @@ func (m *Module) locate(frame crashlog.Frame, lines []string, byName bool) (*uni
 	logged = strings.TrimSpace(logged)
 	name := frame.Function[strings.LastIndex(frame.Function, ".")+1:]
 	var best *unit.Callable
-	bestLine, bestScore := 0, 0
+	bestLine, bestScore := 0, 0.0
 	for _, callable := range m.program.Targets {
 		for line := callable.Line; line > 0 && line <= min(callable.EndLine, len(lines)); line++ {
 			isNamed, isThere := functionName(callable) == name, line == frame.Line
 			isSame := logged != "" && strings.TrimSpace(lines[line-1]) == logged
-			score := 0
+			score := 0.0
 			switch {
 			case isNamed && isSame:
 				score = 6
 			case byName && (!isNamed || logged != ""):
 			case isSame:
 				score = 4
-			case isThere && (isNamed || name == "" || strings.HasPrefix(name, "<")):
-				score = 2
+			case isNamed:
+				// The line has been edited, or the log does not show it.
+				score = 1 + 2*likeness(logged, lines[line-1])
+			case isThere && (name == "" || strings.HasPrefix(name, "<")):
+				score = 1
 			}
 			if score > 0 && isThere {
-				score++
+				score += 0.5
 			}
 			if score > bestScore {
 				best, bestLine, bestScore = callable, line, score
@@ -132,6 +137,20 @@ func (m *Module) locate(frame crashlog.Frame, lines []string, byName bool) (*uni
 		}
 	}
 	return best, bestLine
+}
+
+var token = regexp.MustCompile(`\w+|\S`)
+
+// likeness is the share, from 0 to 1, of the tokens of two lines that both have.
+func likeness(a, b string) float64 {
+	first, second := token.FindAllString(a, -1), token.FindAllString(b, -1)
+	total, shared := len(first)+len(second), 0
+	for _, t := range first {
+		if i := slices.Index(second, t); i >= 0 {
+			second, shared = slices.Delete(second, i, i+1), shared+2
+		}
+	}
+	return float64(shared) / float64(max(total, 1))
 }
 
 // readArguments has the probe read the target's arguments from its frame's variables, and from
@@ -149,8 +168,66 @@ func (m *Module) readArguments(ctx context.Context, placed *LoggedCrash, at int)
 	var reply struct{ Results [][]unit.Arg }
 	err := m.ask(ctx, request, &reply)
 	for _, args := range reply.Results {
-		call := &unit.Call{Fn: placed.Target.Ref, Form: placed.Target.Form, Async: placed.Target.Async, Args: args}
-		placed.Cases = append(placed.Cases, &unit.Case{Call: call})
+		placed.Cases = append(placed.Cases, placed.caseOf(args))
 	}
 	return err
+}
+
+func (c *LoggedCrash) caseOf(args []unit.Arg) *unit.Case {
+	return &unit.Case{Call: &unit.Call{Fn: c.Target.Ref, Form: c.Target.Form, Async: c.Target.Async, Args: args}}
+}
+
+// The builtin types as error messages name them, with a value of each.
+var (
+	namedType = regexp.MustCompile(`\b(NoneType|str|bytes|int|float|list|tuple|dict)\b`)
+	samples   = map[string]*unit.Value{
+		"NoneType": {Kind: unit.None}, "str": unit.Scalar(unit.Str, "a"), "bytes": unit.Scalar(unit.Bytes, "a"),
+		"int": unit.Scalar(unit.Int, "1"), "float": unit.Scalar(unit.Float, "1.5"),
+		"list": {Kind: unit.List}, "tuple": {Kind: unit.Tuple}, "dict": {Kind: unit.Dict},
+	}
+)
+
+// misfits are calls that put a value of a type that the message names in each place in turn. The
+// search keeps to a parameter's own type, and a crash in production often comes from another.
+func (c *LoggedCrash) misfits() (cases []*unit.Case) {
+	if c.Class != "TypeError" && c.Class != "AttributeError" {
+		return nil
+	}
+	var known []unit.Arg
+	if len(c.Cases) > 0 {
+		known = c.Cases[0].Call.Args
+	}
+	names := namedType.FindAllString(c.Message, -1)
+	slices.Sort(names) // NoneType, the likeliest, comes first
+	for _, name := range slices.Compact(names) {
+		for _, param := range c.Target.Params {
+			if param.Passing == unit.KeywordRest || slices.ContainsFunc(known, func(arg unit.Arg) bool { return arg.Name == param.Name }) {
+				continue
+			}
+			for _, value := range placings(samples[name], param.Type) {
+				cases = append(cases, c.caseOf(append(slices.Clip(known), unit.Arg{Name: param.Name, Value: value})).Clone())
+			}
+		}
+	}
+	return cases
+}
+
+// placings returns v in place of a value of type t, and in place of its items.
+func placings(v *unit.Value, t *unit.Type) []*unit.Value {
+	values := []*unit.Value{v}
+	switch t.Kind {
+	case unit.List, unit.Tuple:
+		values = append(values, &unit.Value{Kind: t.Kind, Items: []*unit.Value{v}})
+	case unit.Dict:
+		all := &unit.Value{Kind: unit.Dict}
+		for _, member := range t.Members {
+			all.Keys, all.Items = append(all.Keys, unit.Scalar(unit.Str, member.Name)), append(all.Items, v)
+		}
+		values = append(values, all)
+	case unit.Union:
+		for _, option := range t.Elems {
+			values = append(values, placings(v, option)[1:]...)
+		}
+	}
+	return values
 }

@@ -68,6 +68,33 @@ func (p *Privacy) learn(reads []string, source string) {
 	p.Secrets = slices.Compact(p.Secrets)
 }
 
+// LearnAfterFailure stands in for what a failed import could not tell: it takes it that the
+// project's .env was read.
+func (p *Privacy) LearnAfterFailure(source string) {
+	p.learn([]string{filepath.Join(p.Root, ".env")}, source)
+}
+
+// Redact returns text with a placeholder for each secret.
+func (p *Privacy) Redact(text string) string {
+	// The longest go first, as one may hold another.
+	for _, secret := range slices.SortedStableFunc(slices.Values(p.Secrets), func(a, b string) int { return len(b) - len(a) }) {
+		if len(secret) >= shortestSecret {
+			text = strings.ReplaceAll(text, secret, "[private]")
+		}
+	}
+	return text
+}
+
+// ProjectReads returns the paths in the project that the code has read or looked for so far.
+func (p *Privacy) ProjectReads() (paths []string) {
+	for key := range p.verdicts.Range {
+		if path := key.(string); within(p.Root, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 func head(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""

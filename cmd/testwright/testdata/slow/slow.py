@@ -3,8 +3,13 @@
 import hashlib
 
 
-def double(n: int) -> int:
-    return 2 * n
+def size(n: int) -> str:
+    """The larger function is searched first."""
+    if n > 100:
+        return "large"
+    if n > 10:
+        return "medium"
+    return "small"
 
 
 def unlock(phrase: str) -> bool:

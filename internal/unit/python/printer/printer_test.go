@@ -140,6 +140,11 @@ func TestPrintedTestsPass(t *testing.T) {
 	}
 }
 
+// Only the main interpreter has requests and httpx.
+func TestPrintedClientTestsPass(t *testing.T) {
+	outcomes(t, "python3", clientExamples(), true)
+}
+
 func lint(t *testing.T, folder string) {
 	t.Helper()
 	run(t, folder, "ruff", "check", "--isolated", "--no-cache", ".")
