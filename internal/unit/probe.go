@@ -31,12 +31,16 @@ type Mark struct {
 	ID   int      `json:"id"`
 	Kind MarkKind `json:"kind"`
 	Line int      `json:"line"`
-	// Scope is the first line of the outermost function around it, as in Callable.Line.
+	// Scope is the first line of the innermost named function around it, as in Callable.Line.
 	Scope int `json:"scope"`
 	// Text is the condition as source text, and Words the same for a test's name. Both are empty
 	// for a mark that says nothing about the input.
 	Text  string `json:"text,omitempty"`
 	Words string `json:"words,omitempty"`
+	// About, for a test of something against one constant or pattern, is that thing. Once one such
+	// test has held, those that failed say nothing more.
+	About string `json:"about,omitempty"`
+	Holds bool   `json:"holds,omitempty"`
 	// Under is the branch or handler mark that leads to it, or 0.
 	Under int `json:"under,omitempty"`
 	// Test is the site of the branch whose test a condition is part of, or 0.
@@ -55,6 +59,13 @@ type Mutant struct {
 	// Sharp, if set, is a boundary mark: where the run can report that at all, it must pass it too.
 	Sharp  int    `json:"sharp"`
 	Change string `json:"change"`
+}
+
+// Guard is what the syntax says must hold for a branch mark to be passed: the last of Terms, over
+// variables that are free.
+type Guard struct {
+	Mark  int    `json:"mark"`
+	Terms []Term `json:"terms"`
 }
 
 // Program is the module under test with its marks and mutants.

@@ -73,7 +73,7 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 
 // saysNothing reports whether a result is the same for every call, as a procedure's is.
 func (c *Chooser) saysNothing(result *unit.Value) bool {
-	if result.Kind == unit.Instance && result.Text == "function" {
+	if result.Kind == unit.Instance && (result.Text == "function" || c.Explorer.Target.Form == unit.Constructor && len(result.Fields) == 0) {
 		return true
 	}
 	return result.Kind == unit.None && !slices.ContainsFunc(c.Picks, func(p *Pick) bool {

@@ -35,12 +35,13 @@ type Chooser struct {
 
 	marks   *search.Map
 	goals   []search.Goal
+	denials map[int]*unit.Mark
 	watched []string // the effects that some pick changes
 }
 
 // New starts on a target that is to meet the given goals.
 func New(explorer *search.Explorer, marks *search.Map, goals []search.Goal) *Chooser {
-	c := &Chooser{Explorer: explorer, marks: marks, goals: goals}
+	c := &Chooser{Explorer: explorer, marks: marks, goals: goals, denials: map[int]*unit.Mark{}}
 	if explorer.Unordered {
 		c.watched = []string{unit.AnyOrder}
 	}

@@ -63,16 +63,20 @@ func (c *Chooser) name(tests []naming) {
 func (c *Chooser) readPath(n *naming) {
 	scope := c.Explorer.Target.Line
 	decides := slices.ContainsFunc(c.marks.ByScope[scope], func(m *unit.Mark) bool { return m.Words != "" })
-	// The calls after a constructor's are there to look at the object, and decide nothing about it.
-	n.borrowed = !decides && (n.test.Case.Call.Form != unit.Constructor || len(n.test.Case.After) == 0)
+	// Calls on the result are there to look at it, and decide nothing about it.
+	n.borrowed = !decides && (n.test.Case.Call.On != nil || len(n.test.Case.After) == 0 || c.Explorer.Target.Returned != nil)
 	hits := n.outcome.Hits
 	n.cause = c.causeOf(n.outcome)
 	for _, id := range hits {
 		mark := c.marks.Marks[id]
-		if mark == nil || mark.Words == "" || !n.borrowed && mark.Scope != scope {
+		// An inner function is part of the target's own text.
+		if mark == nil || mark.Words == "" || !n.borrowed && (mark.Line < scope || mark.Line > c.Explorer.Target.EndLine) {
 			continue
 		}
 		_, both := slices.BinarySearch(hits, id^1)
+		if id == unit.SiteOf(id) && slices.Contains(n.outcome.Partial, id) {
+			mark = c.denial(id)
+		}
 		switch {
 		case mark.Kind == unit.MarkBoundary:
 			n.boundaries = append(n.boundaries, mark)
@@ -82,6 +86,16 @@ func (c *Chooser) readPath(n *naming) {
 			n.mixed = append(n.mixed, mark)
 		}
 	}
+}
+
+// denial is the mark of an ordering that failed, worded so as not to claim its opposite.
+func (c *Chooser) denial(site int) *unit.Mark {
+	if c.denials[site] == nil {
+		mark, held := *c.marks.Marks[site], c.marks.Marks[site+unit.SiteTrue]
+		mark.Text, mark.Words = "not ("+held.Text+")", "not_"+held.Words
+		c.denials[site] = &mark
+	}
+	return c.denials[site]
 }
 
 // causeOf returns the last decision on the way to the statement that raised, or nil.
@@ -108,7 +122,9 @@ func (c *Chooser) causeOf(outcome unit.Outcome) *unit.Mark {
 		}
 		// Of two outcomes on different turns of a loop, only the branch's own is known to be the last.
 		if _, both := slices.BinarySearch(outcome.Hits, id^1); !both || mark.Text == under.Text {
-			cause = mark
+			if cause = mark; slices.Contains(outcome.Partial, id) {
+				cause = c.denial(id)
+			}
 		}
 	}
 	return cause
@@ -250,7 +266,10 @@ func byLetter(group []*naming) {
 // parts that tell this test from the others.
 func (c *Chooser) document(n *naming) {
 	test := n.test
-	facts := n.facts
+	facts := slices.DeleteFunc(slices.Clone(n.facts), func(m *unit.Mark) bool {
+		return m.About != "" && !m.Holds && !slices.Contains(n.said, m) &&
+			slices.ContainsFunc(n.facts, func(other *unit.Mark) bool { return other.About == m.About && other.Holds })
+	})
 	if n.cause != nil && !slices.Contains(facts, n.cause) {
 		facts = append(slices.Clone(facts), n.cause)
 	}
@@ -290,6 +309,7 @@ func (c *Chooser) document(n *naming) {
 			clauses = append(clauses, "On the boundary "+mark.Text+".")
 		}
 	}
+	clauses = slices.Compact(clauses)
 	switch {
 	case test.Reproduces:
 		clauses = slices.Insert(clauses, 0, "Reproduces the logged crash. Once that is mended, assert the right result here.")

@@ -27,7 +27,7 @@ func (e *engine) choose(ctx context.Context) error {
 		prey[hunter(mutant)] = append(prey[hunter(mutant)], mutant)
 	}
 	err := e.wave(ctx, e.targets, func(ctx context.Context, t *target, session unit.Session) error {
-		defer e.step(t)
+		defer e.step("chose tests for", t)
 		goals := slices.DeleteFunc(t.explorer.Goals(), func(goal search.Goal) bool {
 			return goal.Outcome != "" || owners[goal.Mark] != t && e.marks.Marks[goal.Mark].Scope != t.Line
 		})

@@ -32,6 +32,8 @@ type Subject interface {
 	// Verify prints a suite and runs it under the real runner. It returns why each test that did
 	// not pass failed.
 	Verify(ctx context.Context, suite *unit.Suite) (map[*unit.Test]string, error)
+	// Guards states the conditions of those branch marks for which it can.
+	Guards(ctx context.Context, marks []int) ([]unit.Guard, error)
 	// NameMutants says what each mutant changes.
 	NameMutants(ctx context.Context, ids []int) ([]string, error)
 }
@@ -100,6 +102,7 @@ type engine struct {
 	catalog *inputs.Catalog
 	marks   *search.Map
 	targets []*target
+	dead    map[int]bool // the marks that are proven unreachable
 	solvers chan *solve.Solver
 	cut     atomic.Bool
 	steps   atomic.Int64
@@ -113,7 +116,7 @@ func Generate(ctx context.Context, subject Subject, options Options) (*Result, e
 	program := subject.Program()
 	e := &engine{
 		Options: options, subject: subject, catalog: inputs.NewCatalog(&program.Module),
-		marks: search.NewMap(program, options.Targets), solvers: make(chan *solve.Solver, options.Workers),
+		marks: search.NewMap(program, options.Targets), dead: map[int]bool{}, solvers: make(chan *solve.Solver, options.Workers),
 	}
 	defer e.closeSolvers()
 	for _, callable := range options.Targets {
@@ -164,9 +167,9 @@ func (e *engine) where(keep func(*target) bool) []*target {
 	return slices.DeleteFunc(slices.Clone(e.targets), func(t *target) bool { return !keep(t) })
 }
 
-func (e *engine) step(t *target) {
+func (e *engine) step(done string, t *target) {
 	if e.Progress != nil {
-		e.Progress(int(e.steps.Add(1)), stepsPerTarget*len(e.targets), t.Name)
+		e.Progress(int(e.steps.Add(1)), stepsPerTarget*len(e.targets), done+" "+t.Name)
 	}
 }
 

@@ -20,7 +20,7 @@ func (e *engine) explore(ctx context.Context) error {
 		pool := e.pool()
 		targets := e.where(func(t *target) bool { return inputs.NeedsObjects(t.Callable) == takesObjects })
 		err := e.wave(ctx, targets, func(ctx context.Context, t *target, session unit.Session) error {
-			defer e.step(t)
+			defer e.step("searched", t)
 			var given []*unit.Case
 			if e.Crash != nil && e.Crash.Target == t.Callable {
 				for _, c := range e.Crash.Cases {
@@ -32,6 +32,9 @@ func (e *engine) explore(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := e.proveDead(ctx); err != nil {
+		return err
 	}
 	pool := e.pool()
 	targets := e.stillOpen()
@@ -72,8 +75,11 @@ func (e *engine) stillOpen() []*target {
 	}
 	return e.where(func(t *target) bool {
 		t.explorer.Settle(func(id int) bool {
-			known := leaders[e.marks.Marks[id].Scope]
-			return covered[id] || len(known) > 0 && !slices.Contains(known, t)
+			mark := e.marks.Marks[id]
+			known := leaders[mark.Scope]
+			// The last operand of a dead test cannot decide it.
+			isDead := e.dead[id] || mark.Test != 0 && (e.dead[mark.Test] || e.dead[mark.Test+unit.SiteTrue])
+			return isDead || mark.Scope != t.Line && (covered[id] || len(known) > 0 && !slices.Contains(known, t))
 		})
 		return !t.explorer.Done()
 	})

@@ -244,9 +244,9 @@ func (e *engine) whyMissed(mark *unit.Mark, covered map[int]bool) Uncovered {
 		return missed(NotReached, "%s", e.whyNoTest(own))
 	case !isEntered:
 		return missed(NotReached, "no tested call runs the function that it is in")
-	case own != nil && own.explorer.Exhausted() && !inHandler && cause.Text != "":
-		return missed(Unreachable, "%s cannot hold at line %d, for any arguments of the declared types", cause.Text, cause.Line)
-	case own != nil && cause.Text == "" && slices.ContainsFunc(own.findings, func(f Finding) bool { return f.Kind == Blocked }):
+	case e.dead[mark.ID] || own != nil && own.explorer.Exhausted() && !inHandler && covered[cause.ID^1] && cause.Text != "":
+		return missed(Unreachable, "no arguments of the right types get to line %d with %s", cause.Line, cause.Text)
+	case own != nil && (cause.Text == "" || inHandler) && slices.ContainsFunc(own.findings, func(f Finding) bool { return f.Kind == Blocked }):
 		return missed(Blocked, "it comes after code that %s", own.findings[slices.IndexFunc(own.findings, func(f Finding) bool { return f.Kind == Blocked })].Detail)
 	case cause.Text != "":
 		return missed(NotReached, "no input was found for which %s at line %d", cause.Text, cause.Line)

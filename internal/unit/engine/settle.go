@@ -23,7 +23,7 @@ const (
 // first weakened to what holds in other processes, then relieved of its printed text, then dropped.
 func (e *engine) settle(ctx context.Context) error {
 	err := e.wave(ctx, e.targets, func(ctx context.Context, t *target, session unit.Session) error {
-		defer e.step(t)
+		defer e.step("observed", t)
 		return choose.Observe(ctx, session, t.chooser.Picks)
 	})
 	if err != nil {
@@ -164,6 +164,13 @@ func (e *engine) examineFailures(ctx context.Context, t *target, session unit.Se
 		if !entry.Fits || status == unit.Misused || status == unit.Invalid {
 			continue
 		}
+		// An input that the search made up may lead outside, such as the path "/". That is only worth
+		// a word if it kept some line from being tested.
+		if status == unit.Blocked && len(t.chooser.Picks) > 0 && !slices.ContainsFunc(entry.Run.Hits, func(id int) bool {
+			return e.marks.Marks[id] != nil && e.marks.Marks[id].Kind == unit.MarkLine && !t.explorer.Reached(id)
+		}) && slices.ContainsFunc(t.chooser.Picks, usesFolder) {
+			continue
+		}
 		if status != unit.Killed {
 			var err error
 			if entry, err = t.chooser.Simplest(ctx, session, entry); err != nil {
@@ -200,16 +207,20 @@ func (e *engine) examineFailures(ctx context.Context, t *target, session unit.Se
 	return nil
 }
 
+func usesFolder(pick *choose.Pick) bool {
+	return slices.ContainsFunc(pick.Case.World, func(p unit.Pin) bool { return p.Kind == unit.PinFolder })
+}
+
 // isInOpenLoop tells a loop that runs on a condition from one over items, which only takes long.
 func (e *engine) isInOpenLoop(line int, t *target) bool {
-	return !slices.ContainsFunc(e.marks.ByScope[t.Line], func(m *unit.Mark) bool { return m.Line == line && m.Loop && m.Words != "" })
+	return !slices.ContainsFunc(e.marks.ByScope[t.Line], func(m *unit.Mark) bool { return m.Line == line && m.Loop && m.Kind == unit.MarkBranch && m.Words != "" })
 }
 
 // addFinding keeps the first finding of each kind and cause.
 func (t *target) addFinding(finding Finding) {
 	finding.Function = t.Name
 	if !slices.ContainsFunc(t.findings, func(f Finding) bool {
-		return f.Kind == finding.Kind && (f.Kind == Nondeterministic || f.Detail == finding.Detail && f.Line == finding.Line)
+		return f.Kind == finding.Kind && (f.Kind == Nondeterministic || f.Kind == Blocked && f.Line == finding.Line || f.Detail == finding.Detail && f.Line == finding.Line)
 	}) {
 		t.findings = append(t.findings, finding)
 	}

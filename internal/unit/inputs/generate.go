@@ -37,7 +37,7 @@ type Generator struct {
 const deepest = 4
 
 var (
-	plainWords = []string{"a", "b", "ab", "abc", "Hello World", "A", "1", "12", "x_y", "a b", " a ", "", "a-b", "Ab", "é"}
+	plainWords = []string{"a", "b", "ab", "abc", "Hello World", "A", "1", "12", "x_y", "a b", " a ", "", "a-b", "Ab", "é", "ß", "²", "\u00a0"}
 	alphabet   = []rune("abcxyzABZ0129 _-./:,\n")
 	// The kinds to try where nothing is known, the likelier first.
 	anyKinds = []*unit.Type{
@@ -309,7 +309,8 @@ func (g *Generator) plain(t *unit.Type, depth int) *unit.Value {
 func (g *Generator) composite(t *unit.Type, size int, value func(*unit.Type) *unit.Value) *unit.Value {
 	v := &unit.Value{Kind: t.Kind}
 	if t.Kind == unit.Func {
-		if v.Text = t.Arity; size < 2 || t.Arity == "0" || t.Arity == "" {
+		// It may hand its argument back only where no result type is known.
+		if v.Text = t.Arity; size < 2 || t.Arity == "0" || t.Arity == "" || elem(t, 0, nil) != nil {
 			v.Items = []*unit.Value{value(elem(t, 0, anyType))}
 		}
 		return v

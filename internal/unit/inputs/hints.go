@@ -46,6 +46,20 @@ func (g *Generator) Assign(c *unit.Case, values map[int]string) *unit.Case {
 	return g.Normal(c)
 }
 
+// WithFractions returns c with floats for the integers whose type is only a guess, or nil if it has none.
+func (g *Generator) WithFractions(c *unit.Case) *unit.Case {
+	c, changed := c.Clone(), false
+	for _, slot := range g.Slots(c) {
+		if v := slot.Value(); v.Kind == unit.Int && slot.Free() && (!slot.Declared || g.narrow(slot.Type, unit.Scalar(unit.Float, "1")) != nil) {
+			v.Kind, changed = unit.Float, true
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return c
+}
+
 func (g *Generator) resize(slot Slot, size int) {
 	v := slot.Value()
 	size = min(max(size, 0), LongestCollection)

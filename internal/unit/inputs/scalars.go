@@ -73,7 +73,7 @@ func Number(v *unit.Value) float64 {
 
 // Range returns the bounds of Number for a kind of time; ok is false for other kinds.
 func Range(kind unit.Kind) (low, high int64, ok bool) {
-	const firstDay, lastDay = -354_285, 2_567_655 // the years 1000 to 8999
+	const firstDay, lastDay = -719_161, 2_932_895 // the years 1 to 9999
 	switch kind {
 	case unit.Date:
 		return firstDay, lastDay, true

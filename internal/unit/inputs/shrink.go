@@ -20,6 +20,8 @@ const (
 	costOddFloat  = 12.0
 	// Zero and empty text hide faults in arithmetic and concatenation, so 1 and "a" come first.
 	costDegenerate = 0.3
+	// Equal inputs hide a mix-up of one with the other.
+	costRepeat = 0.33
 )
 
 // Cost says how much there is to read in a value.
@@ -59,8 +61,24 @@ func CaseCost(c *unit.Case) float64 {
 			cost += Cost(pin.Value)
 		}
 	}
+	seen := map[[2]string]bool{}
+	var addRepeats func(values []*unit.Value)
+	addRepeats = func(values []*unit.Value) {
+		for _, v := range values {
+			if isRepeatable(v) && seen[scalarKey(v)] {
+				cost += costRepeat
+			}
+			seen[scalarKey(v)] = true
+			addRepeats(v.Parts())
+		}
+	}
+	addRepeats(c.Call.Values())
 	return cost
 }
+
+func isRepeatable(v *unit.Value) bool { return isNumber(v) || isText(v) }
+
+func scalarKey(v *unit.Value) [2]string { return [2]string{string(v.Kind), v.Text} }
 
 func callCost(call *unit.Call) float64 {
 	cost := costCall
@@ -91,7 +109,7 @@ func numberCost(v *unit.Value) float64 {
 
 func textCost(s string) float64 {
 	if s == "" {
-		return costDegenerate + costCharacter
+		return costDegenerate
 	}
 	cost := 0.0
 	for _, r := range s {
@@ -102,8 +120,10 @@ func textCost(s string) float64 {
 			cost += 0.02 + float64(min(r-'0', 2))*0.005
 		case r >= 'A' && r <= 'Z':
 			cost += 0.04 + float64(min(r-'A', 3))*0.005
-		case r >= ' ' && r <= '~' || r == '\n':
+		case r >= ' ' && r <= '~':
 			cost += 0.1
+		case r == '\n':
+			cost += 0.2
 		case unicode.IsLetter(r):
 			cost += 0.5
 		default:
@@ -138,44 +158,90 @@ func usualTime(v *unit.Value) float64 {
 	return 0
 }
 
-// Simpler returns cases that cost less than c, the cheapest first.
-func (g *Generator) Simpler(c *unit.Case) []*unit.Case {
-	type costed struct {
-		c    *unit.Case
-		cost float64
+// A Step is one way to make a case simpler.
+type Step struct {
+	// Key is the same for the same change of the same value, whatever else in the case has changed.
+	Key uint64
+
+	slot  int
+	value *unit.Value      // for the slot, or else
+	edit  func(*unit.Case) // a change of the calls themselves
+	gain  float64
+}
+
+// Steps returns the ways to make c cost less, the largest gain first.
+func (g *Generator) Steps(c *unit.Case) []Step {
+	var steps []Step
+	slots := g.Slots(c)
+	counts := map[[2]string]int{}
+	for _, slot := range slots {
+		counts[scalarKey(slot.Value())]++
 	}
-	var found []costed
-	limit := CaseCost(c) - 1e-6
-	keep := func(changed *unit.Case) {
-		if cost := CaseCost(g.Normal(changed)); cost < limit {
-			found = append(found, costed{changed, cost})
+	for i, slot := range slots {
+		old := slot.Value()
+		cost, hash := Cost(old), Hash([]any{slot.Name, old})
+		if isRepeatable(old) && counts[scalarKey(old)] > 1 {
+			cost += costRepeat
 		}
-	}
-	for i, slot := range g.Slots(c) {
 		for _, v := range g.simplerValues(slot) {
-			if len(found) < 400 {
-				changed := c.Clone()
-				*g.Slots(changed)[i].At = v
-				keep(changed)
+			gain := cost - Cost(v)
+			if isRepeatable(v) && counts[scalarKey(v)] > 0 {
+				gain -= costRepeat
+			}
+			if gain > 1e-6 {
+				steps = append(steps, Step{Key: hash*31 + Hash(v) + uint64(i), slot: i, value: v, gain: gain})
 			}
 		}
 	}
-	for _, call := range simplerCalls(c.Call) {
-		changed := c.Clone()
-		changed.Call = call
-		keep(changed)
+	for _, arg := range c.Call.Args {
+		if param := paramOf(g.Signature(c.Call), arg); param != nil && (param.Optional || param.Passing == unit.Rest || param.Passing == unit.KeywordRest) {
+			steps = append(steps, Step{Key: Hash(arg), gain: Cost(arg.Value) + costArgument, edit: func(c *unit.Case) {
+				if at := slices.IndexFunc(c.Call.Args, func(a unit.Arg) bool { return a.Name == arg.Name && Equal(a.Value, arg.Value) }); at >= 0 {
+					c.Call.Args = slices.Delete(c.Call.Args, at, at+1)
+				}
+			}})
+		}
 	}
-	for i := range c.Before {
-		changed := c.Clone()
-		changed.Before = slices.Delete(changed.Before, i, i+1)
-		keep(changed)
+	for i, call := range c.Before {
+		steps = append(steps, Step{Key: Hash([]any{i, c.Before}), gain: callCost(call), edit: func(c *unit.Case) {
+			c.Before = slices.Delete(c.Before, min(i, len(c.Before)), min(i+1, len(c.Before)))
+		}})
 	}
-	slices.SortStableFunc(found, func(a, b costed) int { return cmp.Compare(a.cost, b.cost) })
-	cases := make([]*unit.Case, len(found))
-	for i, one := range found {
-		cases[i] = one.c
+	for _, pin := range c.World {
+		if pin.Kind == unit.PinPatch {
+			steps = append(steps, Step{Key: Hash(pin), gain: Cost(pin.Value), edit: func(c *unit.Case) {
+				c.World = slices.DeleteFunc(c.World, func(p unit.Pin) bool { return p.At == pin.At })
+			}})
+		}
 	}
-	return cases
+	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(b.gain, a.gain) })
+	// The best step for each place comes before the second best for any, so that one round can try many places.
+	ranks := map[int]int{}
+	for i := range steps {
+		if steps[i].gain = 0; steps[i].edit == nil {
+			steps[i].gain = float64(ranks[steps[i].slot])
+			ranks[steps[i].slot]++
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(a.gain, b.gain) })
+	return steps
+}
+
+// Apply returns c after some of its steps. Of two for one place, the first is taken.
+func (g *Generator) Apply(c *unit.Case, steps ...Step) *unit.Case {
+	c = c.Clone()
+	slots := g.Slots(c)
+	for _, step := range slices.Backward(steps) {
+		if step.edit == nil {
+			*slots[step.slot].At = step.value.Clone()
+		}
+	}
+	for _, step := range steps {
+		if step.edit != nil {
+			step.edit(c)
+		}
+	}
+	return g.Normal(c)
 }
 
 // simplerCalls leaves out each argument in turn. Normal puts back a plain value for a required one.
@@ -257,11 +323,11 @@ func simplerNumbers(v *unit.Value) []float64 {
 			usual + math.Ceil(d/step)*step, usual + math.Floor(d/step)*step, usual + math.Round(d/3600)*3600,
 		}
 	}
-	numbers := []float64{0, 2, 3, -1, -2, 5, 10, 0.5, math.Abs(n), math.Trunc(n), math.Trunc(n / 2), math.Trunc(n / 10)}
+	numbers := []float64{0, 2, 3, 4, -1, -2, 5, 10, 0.5, math.Round(n*100) / 100, math.Ceil(n*100) / 100, math.Abs(n), math.Trunc(n), math.Trunc(n / 2), math.Trunc(n / 10)}
 	if math.Abs(n) < 1e15 {
 		numbers = append(numbers, n-math.Copysign(1, n), tidy(n/2))
 	}
-	for digits := range 3 {
+	for _, digits := range []int{0, 1, 2, 4} {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'e', digits, 64), 64)
 		step := math.Pow(10, math.Floor(math.Log10(math.Abs(n)))-float64(digits))
 		numbers = append(numbers, rounded, tidy(rounded+step), tidy(rounded-step))
@@ -280,7 +346,7 @@ func simplerTexts(s string) []string {
 		}
 		return 'a'
 	}
-	var texts []string
+	texts := []string{"b", "c"}
 	for _, span := range spans(len(runes)) {
 		texts = append(texts, string(runes[:span[0]])+string(runes[span[1]:]))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"hash/fnv"
 	"slices"
+	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 )
@@ -71,12 +72,25 @@ func (c *Catalog) Slots(cs *unit.Case) []Slot {
 		w.call(call)
 	}
 	for i := range cs.World {
-		if pin := &cs.World[i]; pin.Value != nil && pinTypes[pin.Kind] != nil {
+		if pin := &cs.World[i]; pin.Value != nil && pinType(pin) != nil {
 			// What the outside world holds is a guess: a type error on it is not the code's fault.
-			w.value(&pin.Value, pinTypes[pin.Kind], string(pin.Kind), pin.Kind != unit.PinHTTP)
+			w.value(&pin.Value, pinType(pin), string(pin.Kind), pin.Kind != unit.PinHTTP)
 		}
 	}
 	return w.slots
+}
+
+// pinType returns what a pin may hold, or nil if the search must leave it alone.
+func pinType(pin *unit.Pin) *unit.Type {
+	switch v := pin.Value; {
+	case pin.Kind == unit.PinFile && v.Kind == unit.Bytes:
+		return &unit.Type{Kind: unit.Bytes}
+	case pin.Kind == unit.PinPatch && v.Kind == unit.List:
+		return &unit.Type{Kind: unit.List, Elems: []*unit.Type{strType}}
+	case pin.Kind == unit.PinPatch && v.Kind == unit.Func && len(v.Items) == 1:
+		return &unit.Type{Kind: unit.Func, Arity: v.Text, Elems: []*unit.Type{{Kind: v.Items[0].Kind}}}
+	}
+	return pinTypes[pin.Kind]
 }
 
 type slotWalker struct {
@@ -152,7 +166,10 @@ func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
 		}
 		return nil
 	case unit.Choice:
-		if slices.ContainsFunc(t.Values, func(choice *unit.Value) bool { return Equal(choice, v) }) {
+		// Flags combine, through their class.
+		if slices.ContainsFunc(t.Values, func(choice *unit.Value) bool {
+			return Equal(choice, v) || v.Kind == unit.Object && choice.Ref != nil && strings.HasPrefix(choice.Ref.Name, v.Call.Fn.Name+".")
+		}) {
 			return t
 		}
 		return nil
@@ -161,6 +178,10 @@ func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
 			return t
 		}
 		return nil
+	case unit.Func:
+		if v.Kind == unit.Object || v.Kind == unit.Named {
+			return &unit.Type{Kind: v.Kind}
+		}
 	}
 	if t.Kind == v.Kind && (t.Kind != unit.Tuple || !t.Fixed || len(t.Elems) == len(v.Items)) || t.Kind == unit.Float && v.Kind == unit.Int {
 		return t

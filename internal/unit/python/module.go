@@ -187,6 +187,17 @@ func (m *Module) NameMutants(ctx context.Context, ids []int) ([]string, error) {
 	return reply.Results, err
 }
 
+// Guards states what must hold for some branch marks to be passed.
+func (m *Module) Guards(ctx context.Context, marks []int) ([]unit.Guard, error) {
+	params := map[int][]unit.Param{}
+	for _, target := range m.program.Targets {
+		params[target.Line] = target.Params
+	}
+	var reply struct{ Results []unit.Guard }
+	err := m.ask(ctx, map[string]any{"op": "guards", "marks": marks, "params": params}, &reply)
+	return reply.Results, err
+}
+
 // ask makes a request that runs none of the user's code.
 func (m *Module) ask(ctx context.Context, request, reply any) error {
 	s, err := m.session(ctx)

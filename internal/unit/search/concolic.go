@@ -65,6 +65,7 @@ type concolic struct {
 	waiting           [tierNever][]flip
 	wished            []candidate
 	turns             map[turn]bool
+	taken             map[int]bool // the marks that traces have passed, the language's own checks among them
 	prefixes          map[uint64]bool
 	tries             map[int]int
 	hinted            map[hintKey]int
@@ -73,7 +74,7 @@ type concolic struct {
 }
 
 func newConcolic() concolic {
-	return concolic{turns: map[turn]bool{}, prefixes: map[uint64]bool{}, tries: map[int]int{}, hinted: map[hintKey]int{}}
+	return concolic{taken: map[int]bool{}, turns: map[turn]bool{}, prefixes: map[uint64]bool{}, tries: map[int]int{}, hinted: map[hintKey]int{}}
 }
 
 func (c *concolic) enqueue(e *Entry, isNew bool) {
@@ -84,13 +85,14 @@ func (c *concolic) enqueue(e *Entry, isNew bool) {
 	}
 }
 
-// wish tries a case again with each file that it looked for.
+// wish tries a case again with each pin that it looked for.
 func (c *concolic) wish(e *Entry) {
 	for _, pin := range e.Run.Wishes {
-		if key := (hintKey{0, inputs.Hash(pin.Name)}); c.hinted[key] < 3 {
+		if key := (hintKey{0, inputs.Hash([]any{pin.Name, pin.At})}); c.hinted[key] < 3 {
 			c.hinted[key]++
 			wished := e.Case.Clone()
 			wished.World = append(wished.World, pin)
+			wished = wished.Clone()
 			c.wished = append(c.wished, candidate{c: wished, trace: true})
 		}
 	}
@@ -113,7 +115,9 @@ func (c *concolic) forget() {
 // declared types. What no run has passed is then unreachable.
 func (x *Explorer) Exhausted() bool {
 	c := &x.concolic
-	return c.started && !c.doubt && c.idle() && x.Target.Receiver == "" && !slices.ContainsFunc(x.Target.Params, func(p unit.Param) bool {
+	// Any call may raise what a handler is there for.
+	catches := slices.ContainsFunc(x.marks.ByScope[x.Target.Line], func(m *unit.Mark) bool { return m.Kind == unit.MarkHandler })
+	return c.started && !c.doubt && !catches && c.idle() && x.Target.Receiver == "" && !slices.ContainsFunc(x.Target.Params, func(p unit.Param) bool {
 		scalar := slices.Contains([]unit.Kind{unit.Int, unit.Bool, unit.Float, unit.Str}, p.Type.Kind)
 		return !p.Declared || !scalar || p.Passing == unit.Rest
 	})
@@ -281,7 +285,7 @@ func (x *Explorer) addFlips(t *traced) {
 	}
 	pursuit := t.entry.aim
 	t.entry.aim = nil
-	if pursuit != nil && (x.seen[pursuit.mark] || pursuit.depth >= longestPursuit) {
+	if pursuit != nil && (x.seen[pursuit.mark] || c.taken[pursuit.mark] || pursuit.depth >= longestPursuit) {
 		pursuit = nil
 	}
 	for i, branch := range t.Path {
@@ -290,7 +294,7 @@ func (x *Explorer) addFlips(t *traced) {
 		counts[branch.Site]++
 		f := flip{from: t, at: i, mark: other, turn: turn{other, count}, prefix: extend(prefix, other)}
 		prefix = extend(prefix, taken)
-		c.turns[turn{taken, count}], c.prefixes[prefix] = true, true
+		c.turns[turn{taken, count}], c.prefixes[prefix], c.taken[taken] = true, true, true
 		if pursuit != nil && !branch.Loop && pursuit.route[other] && (!pursuit.route[taken] || other == pursuit.mark) {
 			f.aim, pursuit = &aim{pursuit.mark, pursuit.route, pursuit.depth + 1}, nil
 			c.waiting[tierGoal] = slices.Insert(c.waiting[tierGoal], 0, f)
@@ -321,15 +325,16 @@ func (x *Explorer) isGoal(mark int) bool {
 	if x.marks.Marks[mark] != nil && x.entered[x.marks.Marks[mark].Scope] {
 		return x.open[mark]
 	}
-	// Elsewhere only a decision whose other outcome some run reported is known to be a mark at all.
-	return !x.Done() && !x.seen[mark] && !x.seen[-mark] && (x.seen[mark^1] || x.seen[-(mark^1)])
+	// Elsewhere, any decision that has only gone one way may be what stands before a wanted mark.
+	isKnown := func(mark int) bool { return x.seen[mark] || x.seen[-mark] || x.concolic.taken[mark] }
+	return !x.Done() && !isKnown(mark) && isKnown(mark^1) && (x.seen[mark^1] || x.concolic.tries[mark] < triesPerGoal/2)
 }
 
 func (x *Explorer) tier(f flip) int {
 	c := &x.concolic
 	switch {
 	case f.aim != nil:
-		if x.seen[f.aim.mark] {
+		if x.seen[f.aim.mark] || c.taken[f.aim.mark] {
 			return tierNever
 		}
 		return tierGoal
@@ -428,6 +433,12 @@ func (x *Explorer) solve(ctx context.Context, solver Solver, f flip, tier int) (
 			return []candidate{next}, nil
 		}
 		c.doubt = c.doubt || i == 0 && f.prefix != 0 && !answer.Proven
+		// What no whole number can do, a fraction may, if nothing says that it must be whole.
+		if i == 0 && tier == tierGoal && answer.Proven && c.tries[f.mark] == 1 {
+			if widened := x.Generator.WithFractions(t.entry.Case); widened != nil {
+				return []candidate{{c: widened, trace: true}}, nil
+			}
+		}
 	}
 	return nil, nil
 }

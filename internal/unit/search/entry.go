@@ -14,7 +14,9 @@ import (
 
 // Goal is something that a test can show: a mark that it passes, or a class of outcome.
 type Goal struct {
-	Mark    int
+	Mark int
+	// Alone asks for Mark without the other outcome of its site: a loop that makes no turn.
+	Alone   bool
 	Outcome string
 }
 
@@ -55,12 +57,17 @@ func NewEntry(catalog *inputs.Catalog, c *unit.Case, run unit.Run, natural bool)
 		e.Run.Status = unit.Crashed
 	}
 	if e.Run.Status == unit.Crashed {
-		e.Cost += costCrash
+		// What the outside world holds is the search's own guess, and a crash on it says little.
+		e.Cost, e.Fits = e.Cost+costCrash, e.Fits && !slices.ContainsFunc(c.World, isGuess)
 	}
 	if !e.Fits {
 		e.Cost += costWrongType
 	}
 	return e
+}
+
+func isGuess(pin unit.Pin) bool {
+	return pin.Kind != unit.PinClock && pin.Kind != unit.PinRandom && pin.Kind != unit.PinUUID && (pin.Value == nil || pin.Value.Kind != unit.None)
 }
 
 // Testable reports whether the entry may become a test.
@@ -98,7 +105,7 @@ func (e *Entry) Meets(goal Goal) bool {
 	if goal.Outcome != "" {
 		return e.Outcome() == goal
 	}
-	return e.Passes(goal.Mark)
+	return e.Passes(goal.Mark) && (!goal.Alone || !e.Passes(goal.Mark^1))
 }
 
 // Map is the marks of a module, indexed. It is read-only, and shared by all searches.

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -121,13 +122,9 @@ func (x *Explorer) enter(scope int) {
 	}
 }
 
-// Settle stops wanting the marks of helpers for which covered is true: another search has them.
-func (x *Explorer) Settle(covered func(mark int) bool) {
-	for id := range x.open {
-		if x.marks.Marks[id].Scope != x.Target.Line && covered(id) {
-			delete(x.open, id)
-		}
-	}
+// Settle stops wanting the marks for which isSettled is true.
+func (x *Explorer) Settle(isSettled func(mark int) bool) {
+	maps.DeleteFunc(x.open, func(id int, _ bool) bool { return isSettled(id) })
 }
 
 // Done reports whether more searching could not add to the coverage.
@@ -309,6 +306,9 @@ func (x *Explorer) Record(e *Entry) bool {
 		if mark := x.marks.Marks[id]; mark != nil && (e.Fits || IsStructure(mark)) {
 			isNew = x.offer(Goal{Mark: id}, e) || isNew
 		}
+		if mark := x.marks.Marks[id]; mark != nil && e.Sound() && mark.Scope == x.Target.Line && skipsLoop(mark, e) {
+			isNew = x.offer(Goal{Mark: id, Alone: true}, e) || isNew
+		}
 		delete(x.open, id)
 	}
 	if e.Fits {
@@ -318,6 +318,11 @@ func (x *Explorer) Record(e *Entry) bool {
 		x.recordPath(e)
 	}
 	return isNew
+}
+
+// skipsLoop reports whether a run met an outermost loop and made no turn of it.
+func skipsLoop(mark *unit.Mark, e *Entry) bool {
+	return mark.Kind == unit.MarkBranch && mark.Loop && !mark.Repeats && mark.ID&1 == unit.SiteFalse && !e.Passes(mark.ID^1)
 }
 
 func (x *Explorer) offer(goal Goal, e *Entry) (isFirst bool) {
@@ -412,7 +417,7 @@ func (x *Explorer) Goals() []Goal {
 		goals = append(goals, goal)
 	}
 	slices.SortFunc(goals, func(a, b Goal) int {
-		return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Mark, b.Mark))
+		return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Mark, b.Mark), cmp.Compare(fmt.Sprint(a.Alone), fmt.Sprint(b.Alone)))
 	})
 	return goals
 }

@@ -9,6 +9,7 @@ import struct
 from . import guard, wire
 from .build import Json
 from .describe import outline
+from .instrument import guards
 from .load import Loaded, Refusal, parse
 from .logged import read_calls
 from .session import Session
@@ -36,6 +37,8 @@ def main() -> None:
                 channel.send(
                     {"results": [loaded.catalogue.mutants[i].describe() for i in request["mutants"]]}
                 )
+            elif request["op"] == "guards":
+                channel.send({"results": guards.answer(loaded.index, request["marks"], request["params"])})
             elif request["op"] == "read_call":
                 channel.send({"results": read_calls(request, loaded.module)})
             else:

@@ -12,6 +12,7 @@ from .units import Unit
 
 
 def marks_of(unit: Unit) -> list[dict[str, Any]]:
+    phrases.read(unit.filename)
     lister = _Lister(unit.line)
     lister.block(unit.node.body, 0)
     return lister.marks
@@ -50,13 +51,19 @@ class _Lister:
                 continue
             self.under = under
             self.add(site(node), "line", node)
-            is_loop = isinstance(node, (ast.For, ast.AsyncFor, ast.While))
-            self.loops += is_loop
             self.statement(node, under)
-            self.loops -= is_loop
             # What follows a guard clause runs only when its test fails.
-            if isinstance(node, ast.If) and not node.orelse and _leaves(node.body[-1]):
-                under = branch_site(node) + FALSE
+            link: Any = node
+            while isinstance(link, ast.If) and leaves(link.body) and not isinstance(link.test, ast.Constant):
+                under = branch_site(link) + FALSE
+                link = link.orelse[0] if len(link.orelse) == 1 else None
+            if leaves([node]):
+                break  # the compiler drops the rest, and coverage tools do not count it
+
+    def repeated(self, body: list[ast.stmt], under: int, is_loop: bool) -> None:
+        self.loops += is_loop
+        self.block(body, under)
+        self.loops -= is_loop
 
     def statement(self, node: ast.stmt, under: int) -> None:
         at = branch_site(node)
@@ -69,16 +76,23 @@ class _Lister:
                 for outcome in (TRUE, FALSE):
                     text = phrases.condition(node.test, outcome == TRUE)[0]
                     self.add(at + outcome, "branch", node, (text, ""), loop)
-            self.block(node.body, under if isinstance(node.test, ast.Constant) else at + TRUE)
-            self.block(node.orelse, at + FALSE)
+                self.repeated(node.body, at + TRUE, loop)
+                self.block(node.orelse, at + FALSE)
+            else:
+                self.repeated(node.body if node.test.value else node.orelse, under, loop)
         elif isinstance(node, (ast.For, ast.AsyncFor)):
             self.expression(node.iter)
             for outcome in (TRUE, FALSE):
                 self.add(at + outcome, "branch", node, phrases.loop(node.iter, outcome == TRUE), True)
-            self.block(node.body, at + TRUE)
+            self.repeated(node.body, at + TRUE, True)
             self.block(node.orelse, at + FALSE)
         elif isinstance(node, ast.Assert):
             self.condition(node.test)
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            # An inner function may run long after this one, as a decorator's wrapper does.
+            inner = _Lister(min([node.lineno] + [d.lineno for d in node.decorator_list]))
+            inner.block(node.body, under)
+            self.marks += inner.marks
         elif type(node).__name__ == "Match":
             self.match(node, under)
         else:
@@ -108,6 +122,7 @@ class _Lister:
             for outcome in (TRUE, FALSE):
                 phrase = phrases.case(node.subject, case, outcome == TRUE)
                 self.add(site(case) + outcome, "branch", case.pattern, phrase)
+                self.marks[-1].update(about=phrases.source(node.subject), holds=outcome == TRUE)
             if case.guard:
                 self.condition(case.guard)
             self.block(case.body, site(case) + TRUE)
@@ -158,10 +173,15 @@ class _Lister:
                 self.add(
                     at + outcome, "condition", node, phrases.comparison(left, op, right, outcome == TRUE)
                 )
+            if isinstance(op, (ast.Eq, ast.NotEq, ast.Is, ast.IsNot)) and isinstance(
+                right, (ast.Constant, ast.Attribute)
+            ):
+                for mark, held in zip(self.marks[-2:], (True, False)):
+                    mark.update(about=phrases.source(left), holds=held == isinstance(op, (ast.Eq, ast.Is)))
             if isinstance(op, ORDERINGS):
                 self.add(at + EQUAL, "boundary", node, phrases.comparison(left, ast.Eq(), right, True))
                 self.add(at + APART, "boundary", node, phrases.just_apart(left, op, right))
 
 
-def _leaves(node: ast.stmt) -> bool:
-    return isinstance(node, (ast.Return, ast.Raise, ast.Continue, ast.Break))
+def leaves(block: list[ast.stmt]) -> bool:
+    return isinstance(block[-1], (ast.Return, ast.Raise, ast.Continue, ast.Break))

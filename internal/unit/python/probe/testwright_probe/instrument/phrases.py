@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from importlib.util import decode_source
 from typing import Any
 
 Phrase = tuple[str, str]
@@ -43,6 +44,11 @@ _OPERATOR: dict[type, str] = {
     ast.FloorDiv: "divided_by",
     ast.Mod: "mod",
     ast.Pow: "to_the",
+    ast.BitAnd: "masked_by",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.LShift: "shifted",
+    ast.RShift: "shifted",
 }
 _VERB = {"startswith": "starts_with", "endswith": "ends_with", "match": "matches", "fullmatch": "matches"}
 _SYMBOL = dict(
@@ -127,15 +133,32 @@ _TIGHT = (
 )
 
 
-def _source(node: Any) -> str:
-    if type(node) is ast.Name:
-        return node.id
-    return ast.unparse(node.value if isinstance(node, ast.NamedExpr) else node)
+_F_STRING = re.compile(rb"""\b[rR]?[fF][rR]?['"]|^[^'"]*\{""")
+_lines: list[bytes] = []
+_read: list[str] = []
+
+
+def read(filename: str) -> None:
+    """Names the file that the nodes are from, so that they are quoted as its author spelled them."""
+    if _read != [filename]:
+        with open(filename, "rb") as file:
+            _lines[:] = [line.encode() for line in decode_source(file.read()).split("\n")]
+        _read[:] = [filename]
+
+
+def source(node: Any) -> str:
+    if isinstance(node, ast.NamedExpr):
+        node = node.value
+    line = _lines[node.lineno - 1] if node.lineno == node.end_lineno and node.lineno <= len(_lines) else b""
+    # Before Python 3.12 the columns inside an f-string are unreliable.
+    if line and not _F_STRING.search(line):
+        return line[node.col_offset : node.end_col_offset].decode()
+    return ast.unparse(node)
 
 
 def _operand(node: ast.expr) -> str:
     loose = isinstance(node, (ast.BoolOp, ast.IfExp, ast.Compare, ast.Lambda))
-    return f"({_source(node)})" if loose else _source(node)
+    return f"({source(node)})" if loose else source(node)
 
 
 def _join(*parts: str) -> str:
@@ -172,6 +195,8 @@ def words(node: Any) -> str:
         return words(node.value)
     if isinstance(node, ast.UnaryOp):
         return _join({ast.USub: "minus", ast.Not: "not"}.get(type(node.op), ""), words(node.operand))
+    if isinstance(node, ast.BinOp) and isinstance(getattr(node.left, "value", None), str):
+        return words(node.right)
     if isinstance(node, ast.BinOp):
         return _join(words(node.left), _OPERATOR.get(type(node.op), "with"), words(node.right))
     if isinstance(node, ast.Subscript):
@@ -179,7 +204,7 @@ def words(node: Any) -> str:
     if isinstance(node, ast.Call):
         return _call(node)
     if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
-        return "_or_".join(filter(None, map(words, node.elts[:2]))) or "empty"
+        return "_".join(filter(None, map(words, node.elts[:3]))) or "empty"
     if isinstance(node, (ast.GeneratorExp, ast.ListComp, ast.SetComp)):
         return condition(node.elt, True)[1]
     if isinstance(node, (ast.BoolOp, ast.Compare)):
@@ -194,7 +219,11 @@ def _subscript(node: ast.Subscript) -> str:
     if isinstance(index, ast.Constant) and isinstance(index.value, str):
         return words(index) if index.value else whole
     place = {"0": "first", "1": "second", "minus_1": "last"}.get(words(index))
-    return _join(place, "of", whole) if place else _join(whole, "item")
+    return (
+        _join(place, "of", whole)
+        if place and isinstance(node.value, (ast.Name, ast.Attribute))
+        else _join(whole, "item")
+    )
 
 
 def _call(node: ast.Call) -> str:
@@ -211,8 +240,14 @@ def _call(node: ast.Call) -> str:
             return _join(first, "matches", subject)
         return _join(subject, _VERB[name], first) if name in _VERB else _join(subject, _snake(name))
     name = function.id if isinstance(function, ast.Name) else ""
+    if name == "range" and len(node.args) > 1:
+        return words(node.args[1])
     if name in _TRANSPARENT or name in ("range", "Decimal", "Fraction"):
         return first
+    if name in ("date", "time", "datetime", "timedelta"):
+        return _join(
+            *map(words, node.args[:3]), *(_join(words(k.value), k.arg or "") for k in node.keywords[:1])
+        )
     if name == "len":
         return _join(first, "length")
     if name in ("type", "abs"):
@@ -229,11 +264,15 @@ def comparison(left: ast.expr, op: ast.cmpop, right: ast.expr, holds: bool) -> P
         return text, _join(words(right), "has" if kind is ast.In else "lacks", words(left))
     if isinstance(left, ast.Constant):
         left, kind, right = right, _MIRROR.get(kind, kind), left
-    if kind in _AGAINST_ZERO and _source(right) in ("0", "0.0"):
+    if kind in _AGAINST_ZERO and source(right) in ("0", "0.0"):
         return text, _join(words(left), _AGAINST_ZERO[kind])
     subject, other = words(left), words(right)
     if subject == other:
-        other = "other" if _source(left) != _source(right) else "itself"
+        other = (
+            "itself"
+            if source(left) == source(right)
+            else _join("other" if "self" in source(left) else "own", other)
+        )
     return text, _join(subject, _RELATION[kind][1], other)
 
 
@@ -252,8 +291,8 @@ def condition(node: ast.expr, holds: bool) -> Phrase:
         return condition(node.operand, not holds)
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         return comparison(node.left, node.ops[0], node.comparators[0], holds)
-    source = _source(node)
-    text = source if holds else f"not {source}" if isinstance(node, _TIGHT) else f"not ({source})"
+    spelled = source(node)
+    text = spelled if holds else f"not {spelled}" if isinstance(node, _TIGHT) else f"not ({spelled})"
     if isinstance(node, ast.BoolOp):
         return text, condition(node.values[0], holds)[1]
     if isinstance(node, ast.Compare):
@@ -283,22 +322,22 @@ def _deny(said: str) -> str:
 def loop(iterable: ast.expr, entered: bool) -> Phrase:
     if isinstance(iterable, (ast.Constant, ast.Tuple, ast.List)):
         return "", ""
-    source, said = _source(iterable), words(iterable)
+    spelled, said = source(iterable), words(iterable)
     if entered:
-        return f"{source} is not empty", _join(said, "not_empty")
-    return f"{source} is empty", _join(said, "empty")
+        return f"{spelled} is not empty", _join(said, "not_empty")
+    return f"{spelled} is empty", _join(said, "empty")
 
 
 def handler(caught: ast.expr | None) -> Phrase:
     if caught is None:
         return "an exception is caught", "error_is_caught"
-    return f"{_source(caught)} is caught", _join(words(caught), "is_caught")
+    return f"{source(caught)} is caught", _join(words(caught), "is_caught")
 
 
 def case(subject: ast.expr, node: ast.match_case, matches: bool) -> Phrase:
-    pattern = _source(node.pattern)
+    pattern = source(node.pattern)
     said = _join(*_snake(pattern.replace("|", " or ")).split("_")[:4]) or "empty"
     if matches:
-        return f"{_source(subject)} matches {pattern}", _join(words(subject), "is", said)
-    guard = f" if {_source(node.guard)}" if node.guard else ""
-    return f"{_source(subject)} does not match {pattern}{guard}", _join(words(subject), "is_not", said)
+        return f"{source(subject)} matches {pattern}", _join(words(subject), "is", said)
+    guard = f" if {source(node.guard)}" if node.guard else ""
+    return f"{source(subject)} does not match {pattern}{guard}", _join(words(subject), "is_not", said)
