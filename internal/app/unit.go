@@ -136,7 +136,11 @@ func (r *unitRun) check() (err error) {
 		}
 	}
 	if r.CrashLog != "" {
-		r.crashes, err = crashlog.Parse(cmp.Or(r.CrashLogName, "crash_log"), r.CrashLog)
+		name := cmp.Or(r.CrashLogName, "crash_log")
+		if r.crashes, err = crashlog.Parse(name, r.CrashLog); err != nil {
+			// Text copied from a web page or a chat has no-break spaces.
+			r.crashes, err = crashlog.Parse(name, strings.ReplaceAll(r.CrashLog, "\u00a0", " "))
+		}
 	}
 	return err
 }

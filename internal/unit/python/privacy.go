@@ -1,18 +1,27 @@
 package python
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"io"
+	"iter"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/testwright/testwright/internal/unit"
 )
 
 // A shorter word of a private file is as likely to be an ordinary one as a secret.
 const shortestSecret = 6
+
+// Text that shares this many bytes in a row with a token gives part of it away.
+const shortestFragment = 8
 
 // The system's own tables are the same for everyone.
 var publicFolders = []string{"/usr/share/", "/usr/lib/", "/etc/localtime", "/etc/mime.types", "/etc/ssl/", "/proc/", "/sys/", "/dev/"}
@@ -27,7 +36,8 @@ type Privacy struct {
 	// Secrets are texts to keep out, to which those of the files that the import reads are added.
 	Secrets []string
 
-	verdicts sync.Map
+	fragments map[string]bool // in lower case
+	verdicts  sync.Map
 }
 
 func within(folder, path string) bool {
@@ -62,10 +72,49 @@ func (p *Privacy) learn(reads []string, source string) {
 			p.Secrets = append(p.Secrets, strings.FieldsFunc(head(path), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=,;{}[]", r) })...)
 		}
 	}
+	// Code takes a URL apart, and the password is then on its own.
+	for _, secret := range p.Secrets {
+		if _, rest, isURL := strings.Cut(secret, "://"); isURL {
+			p.Secrets = append(p.Secrets, strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune(":/@?&=", r) })...)
+		}
+	}
 	code := head(source)
 	p.Secrets = slices.DeleteFunc(p.Secrets, func(s string) bool { return len(s) < shortestSecret || strings.Contains(code, s) })
 	slices.Sort(p.Secrets)
 	p.Secrets = slices.Compact(p.Secrets)
+	p.fragments = map[string]bool{}
+	for _, secret := range p.Secrets {
+		// Parts of plain words and numbers are everywhere, and those of a token are not.
+		if !strings.ContainsFunc(secret, unicode.IsDigit) || !strings.ContainsFunc(secret, unicode.IsLetter) {
+			continue
+		}
+		for _, form := range spellings(secret) {
+			for fragment := range fragmentsOf(form) {
+				p.fragments[fragment] = true
+			}
+		}
+	}
+	for fragment := range fragmentsOf(code) {
+		delete(p.fragments, fragment)
+	}
+}
+
+// spellings returns a secret as it is and as code commonly encodes it. Base64 spells it in three
+// ways, by how many bytes come before.
+func spellings(secret string) []string {
+	forms := []string{secret, url.QueryEscape(secret), hex.EncodeToString([]byte(secret))}
+	for skip := range 3 {
+		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(secret[skip:])))
+	}
+	return forms
+}
+
+func fragmentsOf(text string) iter.Seq[string] {
+	text = strings.ToLower(text)
+	return func(yield func(string) bool) {
+		for end := shortestFragment; end <= len(text) && yield(text[end-shortestFragment:end]); end++ {
+		}
+	}
 }
 
 // LearnAfterFailure stands in for what a failed import could not tell: it takes it that the
@@ -82,8 +131,15 @@ func (p *Privacy) Redact(text string) string {
 			text = strings.ReplaceAll(text, secret, "[private]")
 		}
 	}
-	return text
+	return word.ReplaceAllStringFunc(text, func(w string) string {
+		if p.tells(w) {
+			return "[private]"
+		}
+		return w
+	})
 }
+
+var word = regexp.MustCompile(`[^\s'"]+`)
 
 // ProjectReads returns the paths in the project that the code has read or looked for so far.
 func (p *Privacy) ProjectReads() (paths []string) {
@@ -114,6 +170,13 @@ func (p *Privacy) localTexts() []string {
 }
 
 func (p *Privacy) tells(text string) bool {
+	if len(p.fragments) > 0 {
+		for fragment := range fragmentsOf(text) {
+			if p.fragments[fragment] {
+				return true
+			}
+		}
+	}
 	return len(text) >= shortestSecret && slices.ContainsFunc(p.Secrets, func(secret string) bool { return strings.Contains(text, secret) })
 }
 
