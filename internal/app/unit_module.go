@@ -88,7 +88,7 @@ func (m *unitModule) generate(ctx context.Context) (*UnitFile, error) {
 	file := m.describe(result)
 	warnings := m.importWarnings()
 	if !result.Reproducible {
-		warnings = append(warnings, "the clock cut the search short, so another run may give other tests; a longer --timeout avoids that")
+		warnings = append(warnings, "the time limit cut the search short, so another run may give other tests; a longer --timeout avoids that")
 	}
 	m.warnAbout(file, warnings)
 	if err := m.deliver(ctx, result, file); err != nil {

@@ -55,9 +55,6 @@ func (r unitReport) print() {
 			verdict = compose("verified under %s", r.Framework)
 		}
 		r.out.line("  %s, %s%s", count(r.TestCount, "test"), verdict, scores(r.Branches, r.Mutants))
-		if !r.Reproducible && r.Status != app.StatusKept {
-			r.out.line("  The time limit cut the search short, so another run may differ. Raise --timeout.")
-		}
 	}
 	r.section(red, "Regressions", r.regressions())
 	if hint := r.hint(); hint != "" {

@@ -217,7 +217,11 @@ func placings(v *unit.Value, t *unit.Type) []*unit.Value {
 	values := []*unit.Value{v}
 	switch t.Kind {
 	case unit.List, unit.Tuple:
-		values = append(values, &unit.Value{Kind: t.Kind, Items: []*unit.Value{v}})
+		for _, item := range t.Elems[:min(len(t.Elems), 1)] {
+			for _, inner := range placings(v, item) {
+				values = append(values, &unit.Value{Kind: t.Kind, Items: []*unit.Value{inner}})
+			}
+		}
 	case unit.Dict:
 		all := &unit.Value{Kind: unit.Dict}
 		for _, member := range t.Members {

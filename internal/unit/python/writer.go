@@ -66,11 +66,17 @@ func (w *Writer) Verify(ctx context.Context, suite *unit.Suite) (map[*unit.Test]
 		if outer, ok := results[whole]; ok && !outer.Passed {
 			result, ran = outer, true
 		}
+		byProject := result.Message
+		if strings.HasPrefix(byProject, "was ") {
+			byProject = "the test " + byProject
+		}
 		switch {
 		case !ran:
 			failed[test] = "the test runner did not run its test"
 		case result.Blocked != "":
 			failed[test] = "under the test runner it " + result.Blocked
+		case result.Stage == verify.StageOrder && isProjectsDoing.MatchString(result.Message):
+			failed[test] = "under the project's test set-up, " + byProject
 		case !result.Passed:
 			// The runner's own message holds values that vary, and this one ends up in a report.
 			failed[test] = "its outcome was another under the test runner (" + stages[result.Stage] + ")"
@@ -78,6 +84,9 @@ func (w *Writer) Verify(ctx context.Context, suite *unit.Suite) (map[*unit.Test]
 	}
 	return failed, nil
 }
+
+// isProjectsDoing matches the failures that a conftest.py or a plugin causes, whatever the test.
+var isProjectsDoing = regexp.MustCompile(`^(a fixture raises|was skipped|was deselected)`)
 
 var stages = map[string]string{
 	verify.StageOrder: "in a new process", verify.StageRepeat: "on a second run", verify.StageReverse: "in reverse order",

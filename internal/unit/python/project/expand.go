@@ -50,7 +50,8 @@ func (p *Project) expandFile(given string, info fs.FileInfo) ([]Source, error) {
 	if filepath.Ext(path) != ".py" || !info.Mode().IsRegular() {
 		return nil, diag.At(pos, "not a Python source file").Hint("name a file that ends in .py, or a folder")
 	}
-	if name := filepath.Base(modulePath(path)); !isName(name) {
+	// A test reaches my-script.py through importlib, which takes any name without a dot.
+	if name := filepath.Base(modulePath(path)); name == "" || strings.Contains(name, ".") {
 		return nil, diag.At(pos, "a test cannot import this file: %q is not a valid module name", name).
 			Hint("rename it, for example to %s", validName(name))
 	}
@@ -75,7 +76,7 @@ func (p *Project) expandFolder(given string) ([]Source, error) {
 		switch {
 		case filepath.Base(path) == "__init__.py" && !p.definesAnything(path):
 		case !isName(name):
-			p.warn(diag.Pos{File: path}, "skipped: %q is not a valid module name, so a test cannot import it", name)
+			p.warn(diag.Pos{File: path}, "skipped: %q is not a valid module name, so it is taken for a script; name the file to test it", name)
 		default:
 			s := p.source(path, p.importRootOf(path))
 			s.Err = p.checkSize(path)

@@ -152,7 +152,7 @@ func TestExpandLeavesOutWhatIsNotSource(t *testing.T) {
 }
 
 func TestExpandErrors(t *testing.T) {
-	p := empty("pricing.py notes.txt my-script.py class.py void/test_a.py big/big.py big/fits.py").open(t)
+	p := empty("pricing.py notes.txt my.script.py void/test_a.py big/big.py big/fits.py").open(t)
 	must(t, os.Truncate(filepath.Join(p.root, "big", "big.py"), MaxSourceSize+1))
 	must(t, os.Truncate(filepath.Join(p.root, "big", "fits.py"), MaxSourceSize))
 	t.Chdir(p.root)
@@ -160,8 +160,7 @@ func TestExpandErrors(t *testing.T) {
 		"pricng.py":    "pricng.py: no such file or folder; the closest name is pricing.py",
 		"json.decoder": "--module json.decoder",
 		"notes.txt":    "notes.txt: not a Python source file",
-		"my-script.py": "rename it, for example to my_script",
-		"class.py":     `"class" is not a valid module name`,
+		"my.script.py": "rename it, for example to my_script",
 		"void":         "void: no Python source",
 		"big/big.py":   "big/big.py: the file is too large: 2097153 bytes, and the limit is 2 MiB",
 	} {

@@ -164,6 +164,9 @@ func (n *namer) unique(s Source) string {
 		names = n.p.namesFor(s.Path)
 	}
 	last := names[len(names)-1]
+	if !isName(last) {
+		last = strings.TrimLeft(validName(last), "_")
+	}
 	if n.known[s.Path] {
 		for _, name := range names {
 			if n.wanted[strings.ToLower(name)] == 1 {

@@ -56,6 +56,13 @@ class Problem(Exception):
         hint = ""
         if isinstance(error, ModuleNotFoundError):
             hint = "install it, or name the project's interpreter with --python"
+        elif isinstance(error, ImportError) and error.path and not error.path.startswith(mirror.real_root):
+            if file == mirror.file:
+                hint = f"another module called {error.name} comes first; rename yours, or put it in a package"
+        elif type(error).__name__ == "UsageError" and "unrecognized arguments" in message:
+            options = message.partition("unrecognized arguments: ")[2].splitlines()[0]
+            message = f"pytest does not know {options}, which the project's settings give it"
+            hint = "install the plugin that adds it, or name the project's interpreter with --python"
         problem = Problem(file, line, f"the tests cannot be collected: {message}", hint)
         problem.refused = isinstance(error, PermissionError)
         return problem

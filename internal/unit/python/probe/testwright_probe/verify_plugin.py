@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from .verify_failure import Problem, explain, show
+from .verify_failure import Problem, explain, show, summary
 from .verify_session import Recorder, Session
 
 # Options of plugins that may not be installed. Any option that starts with one of these is dropped.
@@ -157,6 +157,8 @@ class _Plugin:
             self.recorder.fail({"message": "is marked as an expected failure"})
         elif report.skipped:
             self.recorder.fail({"message": f"was skipped: {call.excinfo.value if call.excinfo else ''}"})
+        elif report.failed and call.excinfo and call.when != "call":
+            self.recorder.fail({"message": f"a fixture raises {summary(call.excinfo.value)}"})
         elif report.failed and call.excinfo:
             self.recorder.fail(explain(call.excinfo.value, self.session.mirror, self.compared))
         elif report.failed:
