@@ -193,6 +193,9 @@ func TestCases(t *testing.T) {
 	}
 	t.Run("ruff", func(t *testing.T) { w.exits(t, 0, "ruff", "check", "--no-cache", "tests") })
 	t.Run("other seeds, days and orders", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("runs everything three more times")
+		}
 		plugins, err := filepath.Abs("testdata")
 		must(t, err)
 		for _, order := range []string{"reversed", "twice", "alone"} {
