@@ -220,7 +220,7 @@ func (m *unitModule) engineOptions(ctx context.Context, start time.Time) (engine
 		if m.crash == nil {
 			return options, m.crashElsewhere()
 		}
-		options.Crash = &engine.Crash{Target: m.crash.Target, Class: m.crash.Class, Line: m.crash.Line, Cases: m.crash.Cases}
+		options.Crash = &engine.Crash{Target: m.crash.Target, Class: m.crash.Class, Message: m.crash.Message, Line: m.crash.Line, Cases: m.crash.Cases}
 		if m.FirstFunction && len(m.Functions) == 0 {
 			m.asked = nil
 		}

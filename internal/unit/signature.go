@@ -89,6 +89,8 @@ type Callable struct {
 	// tables that they use. Patterns are their regular expressions, in RE2 syntax.
 	Constants []*Value `json:"constants,omitempty"`
 	Patterns  []string `json:"patterns,omitempty"`
+	// Partial is true when Params leaves out some that are marked as internal.
+	Partial bool `json:"partial,omitempty"`
 	// Private targets are tested only when asked for by name.
 	Private bool `json:"private,omitempty"`
 }

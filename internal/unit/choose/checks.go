@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/testwright/testwright/internal/unit"
 )
@@ -32,13 +33,19 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 		Case: pick.Case.Clone(), Consume: outcome.Consume, Warns: outcome.Warns,
 		RawOutput: outcome.RawOutput && !pick.Quiet, Reproduces: pick.Reproduces,
 	}
+	// The way to an enum's member is to call the enum with it; a test can name the member.
+	if on := test.Case.Call.On; on != nil && on.Kind == unit.Object && len(on.Then) == 0 && len(on.Call.Args) == 1 {
+		if member := on.Call.Args[0].Value; member.Kind == unit.Named && strings.HasPrefix(member.Ref.Name, on.Call.Fn.Name+".") {
+			test.Case.Call.On = member
+		}
+	}
 	test.Case.Call.Async = test.Case.Call.Async || outcome.Awaited
 	switch {
 	case outcome.Status == unit.Returned && pick.Run.Status == unit.Returned:
 		test.Checks = resultChecks(test.Case.Call, outcome)
 	case outcome.Error != nil && outcome.Status != unit.Unstable && outcome.Class == pick.Run.Class:
 		test.Raises = &unit.Raises{Class: *outcome.Error.Ref, Message: outcome.Message}
-		if m := outcome.Message; m != nil && m.Kind != unit.Str && (len(m.Items) < 2 || m.Items[0].Text+m.Items[1].Text == "") {
+		if m := outcome.Message; pick.Quiet || m != nil && m.Kind != unit.Str && (len(m.Items) < 2 || m.Items[0].Text+m.Items[1].Text == "") {
 			test.Raises.Message = nil
 		}
 		for _, field := range outcome.Error.Fields {
@@ -55,7 +62,11 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 		isOutput := effect.Of == unit.OfStdout || effect.Of == unit.OfStderr
 		// That something was left alone is only worth saying of a call that ended well.
 		isWatched := slices.Contains(c.watched, effect.Key) && test.Raises == nil && (effect.Of != unit.OfRequests || len(outcome.World) > 0)
-		if (effect.Changed || isWatched) && (!isOutput || !pick.Quiet) {
+		// Bytes that are not text would break the runner's capture, for the tests after this one too.
+		if isOutput && strings.ContainsRune(effect.Value.Text, utf8.RuneError) {
+			return nil
+		}
+		if (effect.Changed || isWatched) && (!isOutput || !pick.Quiet) && !repeatsCall(effect, test.Case.Call) {
 			test.Checks = append(test.Checks, checks(unit.Check{Of: effect.Of, Index: effect.Index, Name: effect.Name, Path: effect.Path}, effect.Value)...)
 		}
 	}
@@ -69,6 +80,15 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 		return nil
 	}
 	return test
+}
+
+// repeatsCall reports whether looking at an effect would only make the call under test again.
+func repeatsCall(effect unit.Effect, call *unit.Call) bool {
+	if effect.Of != unit.OfReceiver || len(effect.Path) != 1 || call.Form == unit.Setter {
+		return false
+	}
+	member := lastName(call.Fn.Name)
+	return member == effect.Path[0].Name || member == "__"+effect.Path[0].Name+"__"
 }
 
 // saysNothing reports whether a result is the same for every call, as a procedure's is.

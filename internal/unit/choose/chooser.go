@@ -21,7 +21,7 @@ type Pick struct {
 	// Kills holds the mutants that it tells from the original.
 	Kills      map[int]bool
 	Reproduces bool
-	// Quiet leaves printed text unasserted, as the test runner did not see the same.
+	// Quiet leaves printed text and the exception's message unasserted, as the test runner did not see the same.
 	Quiet bool
 
 	goals  []search.Goal // what it must still meet when it is made simpler
@@ -36,6 +36,7 @@ type Chooser struct {
 	marks   *search.Map
 	goals   []search.Goal
 	denials map[int]*unit.Mark
+	work    int64    // spent on hunting
 	watched []string // the effects that some pick changes
 }
 
@@ -187,7 +188,7 @@ func (c *Chooser) run(ctx context.Context, session unit.Session, cases []*unit.C
 	runs, err := session.Run(ctx, cases, unit.RunOptions{})
 	entries := make([]*search.Entry, len(runs))
 	for i, run := range runs {
-		entries[i] = search.NewEntry(c.generator().Catalog, cases[i], run, false)
+		entries[i] = search.NewEntry(c.generator(), cases[i], run, false)
 	}
 	return entries, err
 }

@@ -16,7 +16,12 @@ type Zeal struct {
 	// Rounds is how many times new cases are bred for the survivors. A round that kills nothing
 	// counts twice.
 	Rounds int
+	// Work bounds the tries of one target, in the search's units.
+	Work int64
 }
+
+// Trying a mutant means a run, and then a look at all that it left.
+const workOfTrial = 3
 
 // Hunt records which picks kill which mutants, and adds picks for those that none kills.
 // solver may be nil.
@@ -24,7 +29,7 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, solver search.
 	if err := c.score(ctx, session, c.Picks, mutants); err != nil || zeal.Tries == 0 {
 		return err
 	}
-	stock := c.Explorer.Sound()
+	stock, limit := c.Explorer.Sound(), c.work+zeal.Work
 	met := map[uint64]bool{}
 	for _, pick := range c.Picks {
 		met[inputs.Hash(pick.Case)] = true
@@ -32,7 +37,7 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, solver search.
 	candidates := slices.DeleteFunc(slices.Clone(stock), func(e *search.Entry) bool { return met[inputs.Hash(e.Case)] })
 	for round := 0; ; round++ {
 		survivors := c.survivors(mutants)
-		if len(survivors) == 0 || round > zeal.Rounds {
+		if len(survivors) == 0 || round > zeal.Rounds || c.work > limit {
 			return nil
 		}
 		before := len(c.Picks)
@@ -43,11 +48,11 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, solver search.
 			}
 			stock = append(stock, candidates...)
 		}
-		if err := c.enlist(ctx, session, candidates, mutants, zeal.Tries); err != nil {
+		if err := c.enlist(ctx, session, candidates, mutants, c.affordable(candidates, len(survivors), zeal)); err != nil {
 			return err
 		}
-		if solver != nil && zeal.Rounds > 0 {
-			turned, err := c.turned(ctx, session, solver, candidates, c.survivors(mutants), zeal.Tries/3)
+		if solver != nil && zeal.Rounds > 0 && c.work < limit {
+			turned, err := c.turned(ctx, session, solver, candidates, c.survivors(mutants), zeal.Tries/4)
 			if err == nil {
 				stock, err = append(stock, turned...), c.enlist(ctx, session, turned, mutants, zeal.Tries)
 			}
@@ -59,6 +64,16 @@ func (c *Chooser) Hunt(ctx context.Context, session unit.Session, solver search.
 			round++
 		}
 	}
+}
+
+// affordable returns how many of the candidates each survivor can meet within half the budget.
+func (c *Chooser) affordable(candidates []*search.Entry, survivors int, zeal Zeal) int {
+	var work int64
+	for _, e := range candidates {
+		work += workOfTrial * search.Work(e)
+	}
+	each := work/int64(max(len(candidates), 1)) + 1
+	return min(max(int(zeal.Work/2/each)/survivors, 4), zeal.Tries)
 }
 
 func (c *Chooser) survivors(mutants []unit.Mutant) []unit.Mutant {
@@ -152,8 +167,8 @@ func (c *Chooser) turned(ctx context.Context, session unit.Session, solver searc
 			}
 		}
 	}
-	cases, err := c.Explorer.TurnLast(ctx, session, solver, inputs.Spread(entries, most))
-	if err != nil {
+	cases, work, err := c.Explorer.TurnLast(ctx, session, solver, inputs.Spread(entries, most))
+	if c.work += work; err != nil {
 		return nil, err
 	}
 	entries, err = c.run(ctx, session, cases)
@@ -176,6 +191,7 @@ func (c *Chooser) pickKillers(ctx context.Context, session unit.Session, candida
 	for _, mutant := range survivors {
 		if found := inputs.Spread(c.reaching(candidates, mutant), tries); len(found) > 0 {
 			trials = append(trials, unit.Trial{Mutant: mutant.ID, Cases: found, First: true})
+			c.work += workOfTrial * search.Work(candidates[found[len(found)/2]]) * int64(len(found))
 		}
 	}
 	if len(trials) == 0 {

@@ -18,7 +18,7 @@ func (c *Chooser) inspect(ctx context.Context, session unit.Session, picks []*Pi
 	}
 	for _, pick := range picks {
 		merged, stability := Merge(pick.Outcomes)
-		pick.varies = stability == Varied || pick.Outcomes[0].Chance
+		pick.varies = stability == Varied
 		for _, effect := range merged.Effects {
 			if effect.Changed && effect.Of != unit.OfFile && !slices.Contains(c.watched, effect.Key) {
 				c.watched = append(c.watched, effect.Key)

@@ -107,7 +107,7 @@ func (c *Chooser) standsFor(e *search.Entry, pick *Pick) bool {
 		return false
 	}
 	if pick.Reproduces {
-		return c.Explorer.Sought(e.Run)
+		return c.Explorer.IsAsSought(e)
 	}
 	return (e.Run.Status == unit.Returned || e.Outcome() == pick.Outcome()) &&
 		!slices.ContainsFunc(pick.goals, func(goal search.Goal) bool { return !e.Meets(goal) })

@@ -66,7 +66,7 @@ func (e *engine) choose(ctx context.Context) error {
 		if e.isLate() {
 			return nil
 		}
-		return t.chooser.Hunt(ctx, session, nil, prey[t], choose.Zeal{Tries: e.Effort.Zeal.Tries / 2})
+		return t.chooser.Hunt(ctx, session, nil, prey[t], choose.Zeal{Tries: e.Effort.Zeal.Tries / 2, Work: e.Effort.Zeal.Work / 5})
 	})
 	credit := map[int]*target{}
 	for _, t := range slices.Backward(e.targets) {

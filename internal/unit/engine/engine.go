@@ -48,15 +48,15 @@ type Effort struct {
 var Efforts = map[string]Effort{
 	"quick": {
 		First: search.Budget{Work: 200_000, Patience: 60_000}, Second: search.Budget{Work: 150_000, Patience: 60_000},
-		Zeal: choose.Zeal{Tries: 10},
+		Zeal: choose.Zeal{Tries: 10, Work: 200_000},
 	},
 	"normal": {
-		First: search.Budget{Work: 500_000, Patience: 120_000}, Second: search.Budget{Work: 1_500_000, Patience: 400_000},
-		Zeal: choose.Zeal{Tries: 24, Rounds: 3},
+		First: search.Budget{Work: 600_000, Patience: 150_000}, Second: search.Budget{Work: 2_000_000, Patience: 550_000},
+		Zeal: choose.Zeal{Tries: 24, Rounds: 3, Work: 1_000_000},
 	},
 	"deep": {
 		First: search.Budget{Work: 2_500_000, Patience: 800_000}, Second: search.Budget{Work: 12_000_000, Patience: 4_000_000},
-		Zeal: choose.Zeal{Tries: 80, Rounds: 10},
+		Zeal: choose.Zeal{Tries: 80, Rounds: 10, Work: 10_000_000},
 	},
 }
 
@@ -77,9 +77,10 @@ type Options struct {
 
 // Crash is a logged exception to reproduce.
 type Crash struct {
-	Target *unit.Callable
-	Class  string // the exception's own name, without its module
-	Line   int    // the innermost line of the module under test
+	Target  *unit.Callable
+	Class   string // the exception's own name, without its module
+	Message string
+	Line    int // the innermost line of the module under test
 	// Cases are the calls that the log shows, if it shows any.
 	Cases []*unit.Case
 }
@@ -122,6 +123,7 @@ func Generate(ctx context.Context, subject Subject, options Options) (*Result, e
 	for _, callable := range options.Targets {
 		t := &target{Callable: callable, explorer: search.New(e.catalog, e.marks, callable, options.Seed)}
 		if crash := options.Crash; crash != nil && crash.Target == callable {
+			t.explorer.Message = crash.Message
 			t.explorer.Sought = func(run unit.Run) bool {
 				isError := run.Status == unit.Raised || run.Status == unit.Crashed || run.Status == unit.Misused
 				return isError && run.Class == crash.Class && len(run.Stack) > 0 && run.Stack[len(run.Stack)-1] == crash.Line
@@ -196,13 +198,12 @@ type lazySolver struct {
 	solver *solve.Solver
 }
 
-func (l *lazySolver) Solve(ctx context.Context, query solve.Query) (solve.Answer, error) {
+func (l *lazySolver) Solve(ctx context.Context, query solve.Query) (answer solve.Answer, err error) {
 	if l.solver == nil {
 		select {
 		case l.solver = <-l.engine.solvers:
 			l.solver.Reset()
 		default:
-			var err error
 			if l.solver, err = solve.Start(l.engine.Z3); err != nil {
 				return solve.Answer{}, err
 			}

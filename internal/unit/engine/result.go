@@ -8,6 +8,7 @@ import (
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/choose"
+	"github.com/testwright/testwright/internal/unit/search"
 )
 
 // The kinds of finding.
@@ -217,8 +218,10 @@ func (e *engine) whyMissed(mark *unit.Mark, covered map[int]bool) Uncovered {
 	}
 	var own *target
 	for _, t := range e.targets {
-		if failure, ok := t.explorer.Stopped[mark.ID]; ok && failure.Status == unit.Blocked {
-			return missed(Blocked, "the code on the way %s", t.explorer.Failures[failure].Run.Detail)
+		for _, id := range []int{mark.ID, cause.ID} {
+			if failure, ok := t.explorer.Stopped[id]; ok && failure.Status == unit.Blocked && !t.explorer.Reached(id) {
+				return missed(Blocked, "the code on the way %s", t.explorer.Failures[failure].Run.Detail)
+			}
 		}
 		if t.Line == mark.Scope {
 			own = t
@@ -231,9 +234,18 @@ func (e *engine) whyMissed(mark *unit.Mark, covered map[int]bool) Uncovered {
 			}
 			return missed(NotReached, "an input reaches it, but no test of that held up")
 		}
-		if failure, ok := t.explorer.Stopped[mark.ID]; ok && failure.Status != unit.Invalid {
-			return missed(NotReached, "only calls that do not finish, or that leave state behind, reach it")
+		switch failure := t.explorer.Stopped[cause.ID]; {
+		case t.explorer.Reached(cause.ID):
+		case failure.Status == unit.Hung || failure.Status == unit.Killed:
+			return missed(NotReached, "the only calls that were found to get here do not finish")
+		case failure.Status == unit.Unstable:
+			return missed(NotReached, "the only calls that were found to get here cannot be tests: %s", t.explorer.Failures[failure].Run.Detail)
+		case failure.Status != "":
+			return missed(NotReached, "the only calls that were found to get here end in a way that cannot be a test")
 		}
+	}
+	if own != nil && own.explorer.Failures[search.Failure{Status: unit.Killed}] != nil && cause.Text != "" {
+		return missed(NotReached, "no call that finishes was found for which %s at line %d", cause.Text, cause.Line)
 	}
 	isEntered := slices.ContainsFunc(e.marks.ByScope[mark.Scope], func(m *unit.Mark) bool { return covered[m.ID] })
 	switch {

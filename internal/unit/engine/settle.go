@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/choose"
@@ -20,7 +21,7 @@ const (
 )
 
 // settle observes the picks afresh, makes them tests, and verifies those. A test that fails is
-// first weakened to what holds in other processes, then relieved of its printed text, then dropped.
+// first weakened to what holds in other processes, then relieved of its printed text and message, then dropped.
 func (e *engine) settle(ctx context.Context) error {
 	err := e.wave(ctx, e.targets, func(ctx context.Context, t *target, session unit.Session) error {
 		defer e.step("observed", t)
@@ -56,7 +57,7 @@ func (e *engine) settle(ctx context.Context) error {
 				switch failures[pick]++; {
 				case failures[pick] == 1 && round < mostVerifications:
 					again = append(again, pick)
-				case !pick.Quiet && printsText(t.tests[i]):
+				case !pick.Quiet && assertsText(t.tests[i]):
 					pick.Quiet = true
 				default:
 					t.reject(pick, reason)
@@ -69,14 +70,18 @@ func (e *engine) settle(ctx context.Context) error {
 	}
 }
 
-func printsText(test *unit.Test) bool {
-	return slices.ContainsFunc(test.Checks, func(c unit.Check) bool { return c.Of == unit.OfStdout || c.Of == unit.OfStderr })
+func assertsText(test *unit.Test) bool {
+	return test.Raises != nil && test.Raises.Message != nil || slices.ContainsFunc(test.Checks, func(c unit.Check) bool { return c.Of == unit.OfStdout || c.Of == unit.OfStderr })
 }
 
 func (t *target) reject(pick *choose.Pick, reason string) {
 	t.chooser.Picks = slices.DeleteFunc(t.chooser.Picks, func(p *choose.Pick) bool { return p == pick })
 	t.rejected = append(t.rejected, reason)
-	t.addFinding(Finding{Kind: Nondeterministic, Case: pick.Case, Detail: reason})
+	kind := Nondeterministic
+	if strings.HasPrefix(reason, "a fixture") || strings.HasPrefix(reason, "under the test runner it") {
+		kind = Blocked
+	}
+	t.addFinding(Finding{Kind: kind, Case: pick.Case, Detail: reason})
 }
 
 func (e *engine) observeElsewhere(ctx context.Context, picks []*choose.Pick, processes int) error {
@@ -155,7 +160,7 @@ func Stems(targets []*unit.Callable) map[*unit.Callable]string {
 }
 
 // A run that is still going after this many steps is reported as a hang.
-const hangSteps = 1_000_000
+const hangSteps = 200_000
 
 // examineFailures turns the runs that could not become tests into findings, with simple inputs.
 func (e *engine) examineFailures(ctx context.Context, t *target, session unit.Session) error {
@@ -192,12 +197,13 @@ func (e *engine) examineFailures(ctx context.Context, t *target, session unit.Se
 				continue
 			}
 			finding.Detail = "the recursion does not end"
+		case status == unit.Hung && entry.Run.Class == "Wait":
 		case status == unit.Hung:
 			runs, err := session.Run(ctx, []*unit.Case{entry.Case}, unit.RunOptions{Steps: hangSteps})
 			if err != nil {
 				return err
 			}
-			if runs[0].Status != unit.Hung || inputs.Magnitude(entry.Case) > 20 && !e.isInOpenLoop(finding.Line, t) {
+			if runs[0].Status != unit.Hung && runs[0].Status != unit.Killed || inputs.Magnitude(entry.Case) > 20 && !e.isInOpenLoop(finding.Line, t) {
 				continue
 			}
 			finding.Detail = fmt.Sprintf("still running after %d turns of its loops", hangSteps)

@@ -25,6 +25,8 @@ type Generator struct {
 	Pool *Pool
 	// Tame keeps numbers small, for code that a large one has brought to a halt.
 	Tame bool
+	// Loose takes any value where the type was only inferred. Aware gives times an offset.
+	Loose, Aware bool
 
 	target   *unit.Callable
 	rng      *rand.Rand
@@ -138,6 +140,35 @@ func (g *Generator) Seeds() []*unit.Case {
 		cases = append(cases, c)
 	}
 	return cases
+}
+
+// LooseSeeds returns the plainest case with values of one plain kind wherever the type was inferred.
+func (g *Generator) LooseSeeds() []*unit.Case {
+	var cases []*unit.Case
+	for _, kind := range anyKinds[:5] {
+		for _, receiver := range []bool{true, false} {
+			c := g.Complete(&unit.Case{Call: g.newCall(g.target, true, 0, true)})
+			own := len(g.Slots(&unit.Case{Call: &unit.Call{Fn: c.Call.Fn, Form: c.Call.Form, On: c.Call.On}}))
+			for i, slot := range g.Slots(c) {
+				if !slot.Declared && (receiver || i >= own) {
+					*slot.At = distinct(g.plain(kind, 0), i)
+				}
+			}
+			cases = append(cases, g.Normal(c))
+		}
+	}
+	return cases
+}
+
+// WithZones returns c with an offset on each of its times.
+func (g *Generator) WithZones(c *unit.Case) *unit.Case {
+	c = c.Clone()
+	for _, slot := range g.Slots(c) {
+		if v := slot.Value(); v.Kind == unit.DateTime && len(v.Text) == len(dateTimeLayout) && slot.Name != string(unit.PinClock) {
+			v.Text += utcSuffix
+		}
+	}
+	return c
 }
 
 // Random returns a case that owes nothing to earlier ones.
@@ -279,7 +310,7 @@ func (g *Generator) plain(t *unit.Type, depth int) *unit.Value {
 	case unit.Date:
 		return unit.Scalar(unit.Date, usualMoment.Format(dateLayout))
 	case unit.DateTime:
-		if t.Aware {
+		if t.Aware || g.Aware {
 			return unit.Scalar(unit.DateTime, usualMoment.Format(dateTimeLayout)+utcSuffix)
 		}
 		return unit.Scalar(unit.DateTime, usualMoment.Format(dateTimeLayout))
@@ -458,9 +489,9 @@ func (g *Generator) word() string {
 }
 
 func (g *Generator) text() string {
-	var b strings.Builder
-	for range pickEarly(g, []int{1, 1, 2, 3, 4, 6}) {
-		b.WriteString(g.word())
+	words := make([]string, pickEarly(g, []int{1, 1, 2, 3, 4, 6}))
+	for i := range words {
+		words[i] = g.word()
 	}
-	return b.String()
+	return strings.Join(words, pick(g, []string{"", "", " "}))
 }

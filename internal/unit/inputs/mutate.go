@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -112,10 +113,27 @@ func (g *Generator) copyValue(to Slot, from []Slot) {
 		}
 	}
 	if len(fitting) > 0 {
-		if v := pick(g, fitting); Cost(v) < 300 {
-			*to.At = v.Clone()
+		switch v, old := pick(g, fitting).Clone(), to.Value(); {
+		case Cost(v)+Cost(old) > 150:
+		case v.Kind == unit.List && g.chance(0.6):
+			// What two inputs do apart, a parser may only do when one follows the other.
+			old.Items = slices.Insert(old.Items, g.Intn(2)*len(old.Items), v.Items...)
+		case isText(v) && to.Free() && len(v.Text)+len(old.Text) > 8 && g.chance(0.5):
+			old.Text += separatorIn(old.Text+v.Text) + v.Text
+		default:
+			*to.At = v
 		}
 	}
+}
+
+// separatorIn returns the sign that seems to stand between the parts of s.
+func separatorIn(s string) string {
+	for _, sign := range []string{"\n", ";", ",", "&", " "} {
+		if strings.Contains(s, sign) {
+			return sign
+		}
+	}
+	return ""
 }
 
 func (g *Generator) mutateSlot(slot Slot, all []Slot) {
@@ -127,7 +145,9 @@ func (g *Generator) mutateSlot(slot Slot, all []Slot) {
 		}
 	}
 	switch {
-	case !slot.Free() || g.chance(0.2):
+	case g.Loose && !slot.Declared && g.chance(0.15):
+		*slot.At = g.Value(anyType, 1)
+	case !slot.Free() || g.chance(0.2) && (slot.Own != nil || !g.Loose):
 		*slot.At = g.Value(slot.Type, 1)
 	case isText(v):
 		*slot.At = textOf(v.Kind, g.editText(v.Text, all))
@@ -229,7 +249,7 @@ func (g *Generator) editText(s string, others []Slot) string {
 		to = min(from+1, len(runes))
 	}
 	head, span, tail := string(runes[:from]), string(runes[from:to]), string(runes[to:])
-	switch g.Intn(14) {
+	switch g.Intn(16) {
 	case 0, 1:
 		s = head + tail
 	case 2, 3:
@@ -248,6 +268,10 @@ func (g *Generator) editText(s string, others []Slot) string {
 		s = head + string(rune('0'+g.Intn(10))) + tail
 	case 11:
 		s += pick(g, []string{" ", "\n", ",", "/"}) + pick(g, []string{s, g.text()})
+	case 14, 15:
+		sign := cmp.Or(separatorIn(s), " ")
+		parts := strings.Split(s, sign)
+		s = strings.Join(slices.Insert(parts, g.Intn(len(parts)+1), g.word()), sign)
 	case 12:
 		s = head + pick(g, []string{" a", "a ", "\n", "\n\n", "\n    a"}) + span + tail
 	default:

@@ -229,10 +229,12 @@ type Typing struct {
 }
 
 // Typing checks a case against its signatures.
-func (c *Catalog) Typing(cs *unit.Case) Typing {
+func (g *Generator) Typing(cs *unit.Case) Typing {
 	typing := Typing{Fits: true, Declared: true}
-	for _, slot := range c.Slots(cs) {
-		typing.Declared = typing.Declared && slot.Declared
+	for _, slot := range g.Slots(cs) {
+		if typing.Declared = typing.Declared && slot.Declared; g.Loose && !slot.Declared {
+			continue
+		}
 		if slot.Own == nil || lacksMember(slot.Own, slot.Value()) {
 			return Typing{}
 		}

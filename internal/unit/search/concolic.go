@@ -117,7 +117,13 @@ func (x *Explorer) Exhausted() bool {
 	c := &x.concolic
 	// Any call may raise what a handler is there for.
 	catches := slices.ContainsFunc(x.marks.ByScope[x.Target.Line], func(m *unit.Mark) bool { return m.Kind == unit.MarkHandler })
-	return c.started && !c.doubt && !catches && c.idle() && x.Target.Receiver == "" && !slices.ContainsFunc(x.Target.Params, func(p unit.Param) bool {
+	// A run that did not end as it should has left no trace of the rest of its path.
+	for _, e := range x.Failures {
+		if e.Fits {
+			return false
+		}
+	}
+	return c.started && !c.doubt && !catches && !x.Target.Partial && c.idle() && x.Target.Receiver == "" && !slices.ContainsFunc(x.Target.Params, func(p unit.Param) bool {
 		scalar := slices.Contains([]unit.Kind{unit.Int, unit.Bool, unit.Float, unit.Str}, p.Type.Kind)
 		return !p.Declared || !scalar || p.Passing == unit.Rest
 	})
@@ -177,18 +183,19 @@ func (x *Explorer) traces(ctx context.Context, session unit.Session, entries []*
 	found := make([]*traced, len(traces))
 	for i, trace := range traces {
 		found[i] = &traced{entry: entries[i], Trace: trace, vars: variables(trace.Terms, slots[i])}
+		x.work += workTrace + 4*Work(entries[i]) + int64(workTerm*len(trace.Terms)+workTraceStep*min(entries[i].Run.Steps, 3000))
 	}
 	return found, err
 }
 
 // TurnLast returns, for each entry for which the solver finds one, a case that takes the same path
-// up to its last decision and then goes the other way.
-func (x *Explorer) TurnLast(ctx context.Context, session unit.Session, solver Solver, entries []*Entry) ([]*unit.Case, error) {
+// up to its last decision and then goes the other way; and the work that this took.
+func (x *Explorer) TurnLast(ctx context.Context, session unit.Session, solver Solver, entries []*Entry) (cases []*unit.Case, work int64, err error) {
+	start := x.work
 	traces, err := x.traces(ctx, session, entries)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	var cases []*unit.Case
 	for _, t := range traces {
 		last := len(t.Path) - 1
 		for last >= 0 && t.Path[last].Loop {
@@ -199,13 +206,13 @@ func (x *Explorer) TurnLast(ctx context.Context, session unit.Session, solver So
 		}
 		solved, err := x.solve(ctx, solver, flip{from: t, at: last, prefix: 1}, tierNever)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		for _, next := range solved {
 			cases = append(cases, next.c)
 		}
 	}
-	return cases, nil
+	return cases, x.work - start, nil
 }
 
 func (x *Explorer) trace(ctx context.Context, session unit.Session, entries []*Entry) ([]candidate, error) {
@@ -215,7 +222,6 @@ func (x *Explorer) trace(ctx context.Context, session unit.Session, entries []*E
 	}
 	var batch []candidate
 	for _, t := range traces {
-		x.work += workTrace + int64(workTerm*len(t.Terms)+workTraceStep*min(t.entry.Run.Steps, 3000))
 		x.Unordered = x.Unordered || t.Unordered
 		x.concolic.account(t, len(x.Target.Params))
 		x.addFlips(t)
@@ -421,7 +427,7 @@ func (x *Explorer) solve(ctx context.Context, solver Solver, f flip, tier int) (
 		if err != nil {
 			return nil, err
 		}
-		x.work += answer.Work + 100
+		x.work += 2*answer.Work + 100
 		x.Cut = x.Cut || answer.TimedOut
 		if answer.Status == solve.Sat {
 			next := candidate{c: x.Generator.Assign(t.entry.Case, answer.Values), trace: f.prefix != 0 && !x.Done(), aim: f.aim}

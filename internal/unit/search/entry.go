@@ -7,6 +7,7 @@ package search
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/inputs"
@@ -44,16 +45,16 @@ const (
 )
 
 // NewEntry judges a run. It gives the case the pins that the run used.
-func NewEntry(catalog *inputs.Catalog, c *unit.Case, run unit.Run, natural bool) *Entry {
+func NewEntry(g *inputs.Generator, c *unit.Case, run unit.Run, natural bool) *Entry {
 	c.World = run.World
-	e := &Entry{Case: c, Run: run, Natural: natural, Typing: catalog.Typing(c), Cost: inputs.CaseCost(c)}
+	e := &Entry{Case: c, Run: run, Natural: natural, Typing: g.Typing(c), Cost: inputs.CaseCost(c)}
 	if natural {
 		if e.Fits, e.Natural = true, e.Cost <= largestNatural; e.Natural {
 			e.Cost *= naturalShare
 		}
 	}
 	e.Cost += costStep * float64(min(run.Steps, 1000))
-	if run.Status == unit.Misused && e.Declared {
+	if run.Status == unit.Misused && e.Declared && !mixesZones(run) {
 		e.Run.Status = unit.Crashed
 	}
 	if e.Run.Status == unit.Crashed {
@@ -64,6 +65,12 @@ func NewEntry(catalog *inputs.Catalog, c *unit.Case, run unit.Run, natural bool)
 		e.Cost += costWrongType
 	}
 	return e
+}
+
+// mixesZones reports whether a time without an offset met one with. One type holds both, so the
+// declared type does not make that the code's fault.
+func mixesZones(run unit.Run) bool {
+	return run.Status == unit.Misused && strings.Contains(run.Detail, "offset-naive")
 }
 
 func isGuess(pin unit.Pin) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/unit"
@@ -29,7 +30,7 @@ type Budget struct {
 
 // What each kind of step counts as.
 const (
-	workRun, workRunStep               = 120, 1
+	workRun, workRunStep, workRunCost  = 80, 2, 3
 	workTrace, workTerm, workTraceStep = 1200, 12, 25
 	workKilled                         = 300_000
 )
@@ -42,6 +43,11 @@ const (
 	leastRuns = 90
 )
 
+// Work is what one run of an entry counts as.
+func Work(e *Entry) int64 {
+	return workRun + int64(e.Run.Steps*workRunStep+2*(len(e.Run.Hits)+len(e.Run.Around))) + int64(workRunCost*inputs.CaseCost(e.Case))
+}
+
 // Explorer is the search of one target. It keeps its state from one stretch to the next.
 type Explorer struct {
 	Target    *unit.Callable
@@ -49,6 +55,8 @@ type Explorer struct {
 	// Sought, if set, is a run to look for until one is Found.
 	Sought func(unit.Run) bool
 	Found  *Entry
+	// Message is the text that the sought exception had. A run with that text is better than any other.
+	Message string
 
 	// Best holds the cheapest testable entry for each goal that was met.
 	Best map[Goal]*Entry
@@ -149,6 +157,13 @@ func (x *Explorer) Explore(ctx context.Context, session unit.Session, solver Sol
 	for x.lastNews = x.work; ; {
 		if err := x.run(ctx, session, batch); err != nil {
 			return err
+		}
+		// When nothing at all is accepted, the types that were inferred must be wrong.
+		if g := x.Generator; len(x.Best) == 0 && !g.Loose && x.runs >= batchSize {
+			g.Loose = true
+			for _, c := range g.LooseSeeds() {
+				x.concolic.wished = append(x.concolic.wished, candidate{c: c})
+			}
 		}
 		if x.work > limit || x.work-x.lastNews > budget.Patience || x.killed >= mostKilled {
 			return nil
@@ -251,9 +266,13 @@ func (x *Explorer) run(ctx context.Context, session unit.Session, batch []candid
 		return err
 	}
 	for i, run := range runs {
-		e := NewEntry(x.Generator.Catalog, cases[i], run, batch[i].natural)
+		e := NewEntry(x.Generator, cases[i], run, batch[i].natural)
 		e.aim = batch[i].aim
-		x.work += workRun + int64(run.Steps*workRunStep+4*len(run.Hits))
+		x.work += Work(e)
+		if mixesZones(run) && !x.Generator.Aware {
+			x.Generator.Aware = true
+			x.concolic.wished = append(x.concolic.wished, candidate{c: x.Generator.WithZones(e.Case), trace: true})
+		}
 		isNew := x.Record(e)
 		if isNew {
 			x.lastNews = x.work
@@ -296,7 +315,8 @@ func (x *Explorer) Record(e *Entry) bool {
 			x.Dirty = append(x.Dirty, pin)
 		}
 	}
-	if x.Sought != nil && x.Sought(e.Run) && (x.Found == nil || !x.Found.Natural && e.Cost < x.Found.Cost) {
+	if x.Sought != nil && x.Sought(e.Run) && (x.Found == nil || x.likeness(e) > x.likeness(x.Found) ||
+		x.likeness(e) == x.likeness(x.Found) && !x.Found.Natural && e.Cost < x.Found.Cost) {
 		x.Found = e
 	}
 	if !e.Testable() {
@@ -320,6 +340,22 @@ func (x *Explorer) Record(e *Entry) bool {
 	return isNew
 }
 
+// likeness is how many words an exception's text shares with the sought one's, less the others.
+func (x *Explorer) likeness(e *Entry) (score int) {
+	sought := strings.Fields(x.Message)
+	for _, word := range strings.Fields(e.Run.Detail) {
+		if score--; slices.Contains(sought, word) {
+			score += 2
+		}
+	}
+	return score
+}
+
+// IsAsSought reports whether e is as good a reproduction as the one that was found.
+func (x *Explorer) IsAsSought(e *Entry) bool {
+	return x.Sought(e.Run) && x.likeness(e) >= x.likeness(x.Found)
+}
+
 // skipsLoop reports whether a run met an outermost loop and made no turn of it.
 func skipsLoop(mark *unit.Mark, e *Entry) bool {
 	return mark.Kind == unit.MarkBranch && mark.Loop && !mark.Repeats && mark.ID&1 == unit.SiteFalse && !e.Passes(mark.ID^1)
@@ -335,12 +371,15 @@ func (x *Explorer) offer(goal Goal, e *Entry) (isFirst bool) {
 
 func (x *Explorer) recordFailure(e *Entry) (isFirst bool) {
 	failure := Failure{Status: e.Run.Status}
+	// What went wrong before the call is for the search of that other call to report.
+	if len(e.Run.Hits) == 0 && len(e.Run.Around) > 0 && e.Run.Status != unit.Killed && e.Run.Status != unit.Misused {
+		failure.Status, e.Run.Status = unit.Invalid, unit.Invalid
+	}
 	switch e.Run.Status {
 	case unit.Killed:
 		x.killed++
 		x.work += workKilled
 		x.Generator.Tame = true
-		failure.Detail = e.Run.Detail
 	case unit.Hung:
 		failure.Detail = e.Run.Class
 	case unit.Blocked, unit.Unstable:

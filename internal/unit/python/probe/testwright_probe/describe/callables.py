@@ -39,8 +39,10 @@ class Callables:
         outer = next(layers(obj), None) or function.live
         slots = self._signature(function, obj)
         own = slots == list(summary.slots.values())
-        slots = _public(slots)
+        count, slots = len(slots), _public(slots)
         result: Json = {"name": name, "ref": ref, "form": form, "params": [self._param(one) for one in slots]}
+        if len(slots) < count:
+            result["partial"] = True
         awaited = isinstance(function.node, ast.AsyncFunctionDef) and not summary.yields
         # An asynchronous context manager is entered by `async with`, not awaited.
         awaited = awaited or bool(outer is not None and outer.__code__.co_flags & _COROUTINE)

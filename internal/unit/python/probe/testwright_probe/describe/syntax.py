@@ -41,7 +41,7 @@ OPERATORS = (
         f"__{name}__"
         for name in words(
             "neg pos abs invert bool int float complex index round floor ceil trunc divmod rdivmod len iter "
-            "next reversed contains getitem setitem delitem call str repr bytes format hash"
+            "next reversed contains getitem setitem delitem call str repr bytes format hash enter aenter"
         )
     }
 )
