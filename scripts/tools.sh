@@ -3,7 +3,7 @@
 # Stdout is left alone, because `scripts/test --env` is read by eval.
 
 tools=$root/.tools
-golangci_version=2.15.0
+golangci_version=2.12.2
 biome_version=2.6.11
 other_pythons=(3.9 3.13)
 mcp_client=$root/internal/mcpserver/testdata/client

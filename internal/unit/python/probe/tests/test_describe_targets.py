@@ -94,7 +94,7 @@ def test_receivers_are_made_by_subclasses_factories_and_enum_values(tmp_path):
     assert target(module, "Cart.ping")["receiver"] == "sample:Cart"
     assert makers(module, "Cart") == ["Cart", "Cart.empty"]
     assert makers(module, "Shape") == ["Square"]
-    assert spell_params(module["classes"]["sample:Color"]["makers"][0]) == "value:<'r'>"
+    assert spell_params(module["classes"]["sample:Color"]["makers"][0]) == "value:<Color.RED>"
 
 
 def test_only_the_definition_that_the_import_kept_is_a_target(tmp_path):

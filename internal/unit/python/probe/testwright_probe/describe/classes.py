@@ -118,9 +118,8 @@ class Classes:
     def _enum_makers(self, cls: type) -> list[Json]:
         ref = ref_of(cls)
         members = members_of(cls)
-        values = [literal(peek(one, "_value_")) for one in members]
         # Calling an enum with one of its members gives that member.
-        shape = choice(values if all(values) else [literal(one) for one in members])
+        shape = choice([literal(one) for one in members])
         if ref is None or shape["k"] != "choice":
             return []
         param = {"name": "value", "passing": "positional", "type": shape, "declared": True}
