@@ -49,6 +49,9 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 			test.Raises.Message = nil
 		}
 		for _, field := range outcome.Error.Fields {
+			if field.Name == "args" {
+				test.Raises.Message = nil // it is only their repr
+			}
 			test.Checks = append(test.Checks, checks(unit.Check{Of: unit.OfError, Path: []unit.Access{field.Access}}, field.Value)...)
 		}
 		if test.Case.Call.On == nil {
@@ -71,7 +74,9 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 		}
 	}
 	for i, result := range outcome.After {
-		test.Checks = append(test.Checks, checks(unit.Check{Of: unit.OfAfter, Index: i}, result)...)
+		if result.Kind != unit.None || i == len(outcome.After)-1 {
+			test.Checks = append(test.Checks, checks(unit.Check{Of: unit.OfAfter, Index: i}, result)...)
+		}
 	}
 	if len(test.Checks) > own && own == 1 && test.Raises == nil && c.saysNothing(outcome.Result) {
 		test.Checks = test.Checks[1:]
@@ -173,6 +178,7 @@ func checks(at unit.Check, v *unit.Value) []unit.Check {
 		switch class := classOf(v); {
 		case class != nil:
 			found = with(unit.InstanceOf, &unit.Value{Kind: unit.Named, Ref: class})
+		case v.Text == "function" && len(at.Path) > 0:
 		case v.Text == "function":
 			found = with(unit.Callables, nil)
 		default:

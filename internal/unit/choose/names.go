@@ -134,7 +134,7 @@ func (c *Chooser) causeOf(outcome unit.Outcome) *unit.Mark {
 func (n *naming) choosePhrases(all []naming, holders map[*unit.Mark]int) {
 	telling := slices.DeleteFunc(slices.Clone(n.facts), func(m *unit.Mark) bool { return holders[m] == len(all) })
 	slices.SortStableFunc(telling, func(a, b *unit.Mark) int {
-		return cmp.Or(cmp.Compare(holders[a], holders[b]), cmp.Compare(b.ID&1, a.ID&1), cmp.Compare(b.ID, a.ID))
+		return cmp.Or(cmp.Compare(obscurity(a), obscurity(b)), cmp.Compare(holders[a], holders[b]), cmp.Compare(b.ID&1, a.ID&1), cmp.Compare(b.ID, a.ID))
 	})
 	if n.cause != nil {
 		n.said = []*unit.Mark{n.cause}
@@ -153,6 +153,14 @@ func (n *naming) choosePhrases(all []naming, holders map[*unit.Mark]int) {
 		n.said, rivals, length = append(n.said, mark), remaining, length+len(mark.Words)
 	}
 	slices.SortFunc(n.said, func(a, b *unit.Mark) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// obscurity is 1 for a decision on a name of a letter or two, which tells a reader nothing.
+func obscurity(mark *unit.Mark) int {
+	if len(strings.TrimPrefix(mark.Words, "not_")) < 3 {
+		return 1
+	}
+	return 0
 }
 
 func (n *naming) label() string {
@@ -220,6 +228,10 @@ func byArguments(group []*naming) {
 	}
 	for i, n := range group {
 		if words := described[i][best]; words != "" && !slices.Contains(n.extras, words) {
+			// A long condition that others share says less than the input does.
+			if len(n.extras) == 0 && n.cause == nil && len(n.label())+len(words) > longestLabel {
+				n.said = nil
+			}
 			if len(n.extras) > 0 {
 				words = strings.Replace(words, "with_", "and_", 1)
 			}
@@ -274,11 +286,17 @@ func (c *Chooser) document(n *naming) {
 		facts = append(slices.Clone(facts), n.cause)
 	}
 	var shown []string
+	implied := 0
 	for i, mark := range facts {
 		if slices.Contains(test.Conditions, mark.Text) {
 			continue
 		}
 		test.Conditions = append(test.Conditions, mark.Text)
+		// That a loop ran goes without saying once something in it is stated.
+		if mark.Loop && mark.Kind == unit.MarkBranch && mark.ID&1 == unit.SiteTrue && !slices.Contains(n.said, mark) && (i < len(facts)-1 || len(n.mixed) > 0) {
+			implied++
+			continue
+		}
 		if slices.Contains(n.said, mark) || !n.borrowed && (len(facts) <= mostConditions || i >= len(facts)-mostConditions/2) {
 			shown = append(shown, mark.Text)
 		}
@@ -289,7 +307,7 @@ func (c *Chooser) document(n *naming) {
 		switch {
 		case n.borrowed:
 			ending = ", in the code that it calls."
-		case len(shown) < len(test.Conditions):
+		case len(shown)+implied < len(test.Conditions):
 			ending = ",\namong other conditions."
 		}
 		clauses = append(clauses, "When "+strings.Join(shown, "\nand ")+ending)

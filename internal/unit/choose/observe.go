@@ -6,6 +6,7 @@ import (
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/inputs"
+	"github.com/testwright/testwright/internal/unit/search"
 )
 
 // A coin that a run tosses out of reach must land the same way this often to be believed.
@@ -64,47 +65,87 @@ func isSilent(pick *Pick) bool {
 	return outcome.Result.Kind == unit.Instance && len(outcome.Result.Fields) == 0
 }
 
-// addWitnesses gives each pick a later call that shows its effect: one whose result would be
+// What a witness costs beyond its length.
+const (
+	costUnaffected = 1000 // it says the same without the call under test
+	costBare       = 6    // its result is a flag or empty, and so tells little apart
+)
+
+// addWitnesses gives each pick later calls that show its effect: ones whose result would be
 // another without the call under test or, failing that, any with a result.
 func (c *Chooser) addWitnesses(ctx context.Context, session unit.Session, picks []*Pick) error {
 	for _, pick := range picks {
-		calls := c.witnesses(pick.Case)
-		var cases []*unit.Case
-		for _, call := range calls {
-			with := pick.Case.Clone()
-			with.After = []*unit.Call{call}
-			without := &unit.Case{World: with.World, Before: with.Before, Call: call.Clone()}
-			if without.Call.On = with.Call.On; with.Call.On == nil {
-				without = with
-			}
-			cases = append(cases, with, without)
-		}
-		outcomes, err := session.Observe(ctx, cases, 0)
-		if err != nil {
-			return err
-		}
-		best, least := -1, 0.0
-		for i := 0; i < len(outcomes); i += 2 {
-			with, without := outcomes[i], outcomes[i+1]
-			if with.Status != unit.Returned || with.After[0].Kind == unit.None || !with.After[0].Literal() {
-				continue
-			}
-			cost := inputs.CaseCost(cases[i]) + inputs.Cost(with.After[0])/10
-			if without.Status == unit.Returned && inputs.Equal(without.Result, with.After[0]) {
-				cost += 1000
-			}
-			if best < 0 || cost < least {
-				best, least = i, cost
+		lookers, readiers := c.witnesses(pick.Case)
+		// Some objects show nothing until they are readied: started, prepared, flushed.
+		var alone, readied [][]*unit.Call
+		for _, looker := range lookers {
+			alone = append(alone, []*unit.Call{looker})
+			for _, readier := range readiers {
+				if readier.Fn != looker.Fn && len(readied) < 30 {
+					readied = append(readied, []*unit.Call{readier, looker})
+				}
 			}
 		}
-		if best >= 0 {
-			entry := *pick.Entry
-			entry.Case, entry.Run.Around = cases[best], union(entry.Run.Around, outcomes[best].Around, outcomes[best].Hits)
-			entry.Case.World = outcomes[best].World
-			pick.Entry = &entry
+		var best *search.Entry
+		for _, sequences := range [][][]*unit.Call{alone, readied} {
+			found, err := bestWitness(ctx, session, pick, sequences)
+			if err != nil {
+				return err
+			}
+			if best == nil || found != nil && found.Cost < best.Cost {
+				best = found
+			}
+			if best != nil && best.Cost < costUnaffected {
+				break
+			}
+		}
+		if best != nil {
+			best.Cost, pick.Entry = pick.Cost, best
 		}
 	}
 	return nil
+}
+
+// bestWitness returns the pick's entry with the best of the sequences after it, and at the cost of
+// that sequence; or nil if none has a result.
+func bestWitness(ctx context.Context, session unit.Session, pick *Pick, sequences [][]*unit.Call) (*search.Entry, error) {
+	var cases []*unit.Case
+	for _, sequence := range sequences {
+		with := pick.Case.Clone()
+		with.After = sequence
+		without := with.Clone()
+		if on := without.Call.On; on != nil && on.Kind == unit.Object {
+			last := len(sequence) - 1
+			on.Then, without.Call, without.After = append(on.Then, without.After[:last]...), without.After[last], nil
+			without.Call.On = on
+		}
+		cases = append(cases, with, without)
+	}
+	outcomes, err := session.Observe(ctx, cases, 0)
+	var best *search.Entry
+	for i := 0; i < len(outcomes); i += 2 {
+		with, without := outcomes[i], outcomes[i+1]
+		if with.Status != unit.Returned {
+			continue
+		}
+		shown := with.After[len(with.After)-1]
+		if shown.Kind == unit.None || !shown.Literal() {
+			continue
+		}
+		cost := inputs.CaseCost(cases[i]) + inputs.Cost(shown)/10
+		if shown.Kind == unit.Bool || shown.Text == "" && len(shown.Items) == 0 {
+			cost += costBare
+		}
+		if without.Status == unit.Returned && inputs.Equal(without.Result, shown) {
+			cost += costUnaffected
+		}
+		if best == nil || cost < best.Cost {
+			entry := *pick.Entry
+			entry.Case, entry.Cost, entry.Run.Around = cases[i], cost, union(entry.Run.Around, with.Around, with.Hits)
+			entry.Case.World, best = with.World, &entry
+		}
+	}
+	return best, err
 }
 
 func union(lists ...[]int) []int {
@@ -113,20 +154,22 @@ func union(lists ...[]int) []int {
 	return slices.Compact(all)
 }
 
-// witnesses lists calls on the receiver, or on the new object, that may show its state.
-func (c *Chooser) witnesses(cs *unit.Case) []*unit.Call {
+// witnesses lists calls on the receiver, or on the new object, that may show its state; and
+// those without arguments that change it.
+func (c *Chooser) witnesses(cs *unit.Case) (calls, readiers []*unit.Call) {
 	g := c.generator()
 	class := c.Explorer.Target.Receiver
 	if made := g.ClassesMadeBy(cs.Call); class == "" && len(made) > 0 {
 		class = made[0]
 	}
-	var calls []*unit.Call
 	for _, method := range g.Class(class).Methods {
 		if method.Form == unit.Setter || len(calls) >= 24 || !inputs.IsPlainlyCalled(method) {
 			continue
 		}
 		call := g.PlainCall(method)
-		calls = append(calls, call)
+		if calls = append(calls, call); method.Changes && len(call.Args) == 0 {
+			readiers = append(readiers, call)
+		}
 		// What was put in under a key is found under that key.
 		if len(call.Args) > 0 && len(cs.Call.Args) > 0 {
 			keyed := call.Clone()
@@ -134,5 +177,5 @@ func (c *Chooser) witnesses(cs *unit.Case) []*unit.Call {
 			calls = append(calls, keyed)
 		}
 	}
-	return calls
+	return calls, readiers
 }

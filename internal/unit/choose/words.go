@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,6 +16,9 @@ var symbolNames = map[rune]string{
 	'*': "star", '#': "hash", '@': "at", '!': "bang", '?': "question_mark", '&': "ampersand", '$': "dollar",
 	';': "semicolon", '<': "angle", '>': "angle", '|': "bar", '^': "caret",
 }
+
+// isPhrase matches words whose separators need no mention.
+var isPhrase = regexp.MustCompile(`^[[:alnum:]]{2,}([ _][[:alnum:]]+)+$`)
 
 // Snake spells a name in lower-case words joined by "_".
 func Snake(name string) string {
@@ -171,7 +175,7 @@ func textWords(s string) string {
 		}
 		word = ""
 	}
-	if words = words[:len(words)-1]; len(words) > 4 {
+	if words = words[:len(words)-1]; len(words) > 4 || isPhrase.MatchString(s) {
 		if plain := strings.FieldsFunc(s, func(r rune) bool { return r >= unicode.MaxASCII || !isWordRune(r) }); len(plain) > 0 {
 			words = plain
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/choose"
+	"github.com/testwright/testwright/internal/unit/inputs"
 	"github.com/testwright/testwright/internal/unit/search"
 )
 
@@ -113,6 +114,7 @@ func (e *engine) outcomeGoals() map[*target][]search.Goal {
 		raised := map[string]bool{}
 		for _, goal := range all {
 			switch entry := best[goal]; {
+			case entry.Run.Status == unit.Returned && inputs.HasOddFloat(entry.Case) && len(all) > 1:
 			case entry.Run.Status == unit.Returned:
 				results = append(results, goal)
 			case isOwn(t, entry), entry.Run.Status == unit.Raised && !raised[entry.Run.Class], entry.Run.Status == unit.Crashed && !shown[goal]:
@@ -129,6 +131,15 @@ func (e *engine) outcomeGoals() map[*target][]search.Goal {
 	return goals
 }
 
+// costOf counts a constructor as dearer, since a new object shows little of what a helper did.
+func (t *target) costOf(entry *search.Entry) float64 {
+	const costConstructor = 10
+	if t.Form == unit.Constructor {
+		return entry.Cost + costConstructor
+	}
+	return entry.Cost
+}
+
 // owners says which target is to cover each mark: the one it stands in or else, of those that
 // reach it, the one that does so most simply.
 func (e *engine) owners() map[int]*target {
@@ -139,7 +150,7 @@ func (e *engine) owners() map[int]*target {
 			if mark == nil || known != nil && known.Line == mark.Scope {
 				continue
 			}
-			if known == nil || t.Line == mark.Scope || entry.Cost < known.explorer.Best[goal].Cost {
+			if known == nil || t.Line == mark.Scope || t.costOf(entry) < known.costOf(known.explorer.Best[goal]) {
 				owners[goal.Mark] = t
 			}
 		}

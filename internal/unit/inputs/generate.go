@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/solve"
@@ -32,6 +33,7 @@ type Generator struct {
 	rng      *rand.Rand
 	numbers  []float64
 	words    []string
+	foreign  int // how many words beyond ASCII were offered
 	patterns []string
 }
 
@@ -72,6 +74,12 @@ func (g *Generator) Learn(v *unit.Value) {
 	case isNumber(v) && !slices.Contains(g.numbers, Number(v)) && len(g.numbers) < 200 && math.Abs(Number(v)) < 1e30:
 		g.numbers = append(g.numbers, Number(v))
 	case isText(v) && v.Text != "" && len(v.Text) < 60 && !slices.Contains(g.words, v.Text) && len(g.words) < 300:
+		// A table of look-alike characters would otherwise fill every input with them.
+		if strings.ContainsFunc(v.Text, func(r rune) bool { return r > unicode.MaxASCII }) {
+			if g.foreign++; g.foreign > 6 {
+				return
+			}
+		}
 		g.words = append(g.words, v.Text)
 	}
 	for _, part := range v.Parts() {

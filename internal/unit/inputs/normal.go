@@ -121,7 +121,7 @@ func goesByPosition(signature *unit.Callable, i int, v *unit.Value) bool {
 	case unit.Positional, unit.Rest:
 		return true
 	}
-	if signature.Form == unit.Setter || IsOperator(signature) || len(signature.Params) == 1 && v.Kind != unit.Bool {
+	if signature.Form == unit.Setter || IsOperator(signature) || i == 0 && (len(signature.Params) < 4 || signature.Form != unit.Constructor) && v.Kind != unit.Bool {
 		return true
 	}
 	return !param.Optional && v.Kind != unit.Bool && (signature.Form != unit.Constructor || len(signature.Params) < 4)

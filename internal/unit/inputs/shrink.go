@@ -347,13 +347,28 @@ func simplerTexts(s string) []string {
 		return 'a'
 	}
 	texts := []string{"b", "c"}
-	for _, span := range spans(len(runes)) {
-		texts = append(texts, string(runes[:span[0]])+string(runes[span[1]:]))
+	lines, places := strings.SplitAfter(s, "\n"), cuts(runes)
+	for _, span := range spans(len(lines)) {
+		texts = append(texts, strings.Join(slices.Delete(slices.Clone(lines), span[0], span[1]), ""))
 	}
-	places := cuts(runes)
+	// Text of many words loses whole words, and stays readable.
+	for _, span := range spans(len(places) - 1) {
+		texts = append(texts, string(runes[:places[span[0]]])+string(runes[places[span[1]]:]))
+	}
+	for _, span := range spans(len(runes)) {
+		if len(places) < 6 {
+			texts = append(texts, string(runes[:span[0]])+string(runes[span[1]:]))
+		}
+	}
 	for i := 1; i < len(places) && i < 40; i++ {
 		head, word, tail := string(runes[:places[i-1]]), runes[places[i-1]:places[i]], string(runes[places[i]:])
-		texts = append(texts, head+tail, head+string(plainer(word[0]))+tail, head+strings.Map(plainer, string(word))+tail)
+		texts = append(texts, head+tail, head+string(plainer(word[0]))+tail)
+		if len(places) < 6 || !unicode.IsLetter(word[0]) {
+			texts = append(texts, head+strings.Map(plainer, string(word))+tail)
+		}
+		if word[0] > unicode.MaxASCII || word[0] < ' ' {
+			texts = append(texts, head+"-"+tail, head+" "+tail, head+"1"+tail)
+		}
 	}
 	return texts
 }
@@ -368,6 +383,16 @@ func Spread[T any](items []T, n int) []T {
 		taken[i] = items[i*len(items)/n]
 	}
 	return taken
+}
+
+// HasOddFloat reports whether a case holds a NaN, an infinity, or a float that is nearly one.
+func HasOddFloat(c *unit.Case) bool {
+	var isOdd func(v *unit.Value) bool
+	isOdd = func(v *unit.Value) bool {
+		n := math.Abs(Number(v))
+		return v.Kind == unit.Float && (math.IsNaN(n) || n > 1e15 || n != 0 && n < 1e-15) || slices.ContainsFunc(v.Parts(), isOdd)
+	}
+	return slices.ContainsFunc(c.Call.Values(), isOdd)
 }
 
 // Magnitude returns the size of the largest finite number in a case.

@@ -38,10 +38,11 @@ type Entry struct {
 const (
 	costCrash     = 30.0  // a crash passes lines too, but shows little about them
 	costWrongType = 100.0 // only for a branch that no input of the right type takes
-	naturalShare  = 0.4   // of the cost of a call that a person wrote
+	naturalShare  = 0.05  // of the cost of a call that a person wrote
 	costStep      = 0.02  // a long run tends to have a long result
 	// A person's call that costs more than this is only a start, to be shrunk like any other.
-	largestNatural = 40
+	largestNatural = 45
+	leastCall      = 3
 )
 
 // NewEntry judges a run. It gives the case the pins that the run used.
@@ -50,7 +51,7 @@ func NewEntry(g *inputs.Generator, c *unit.Case, run unit.Run, natural bool) *En
 	e := &Entry{Case: c, Run: run, Natural: natural, Typing: g.Typing(c), Cost: inputs.CaseCost(c)}
 	if natural {
 		if e.Fits, e.Natural = true, e.Cost <= largestNatural; e.Natural {
-			e.Cost *= naturalShare
+			e.Cost = min(e.Cost, leastCall+e.Cost*naturalShare)
 		}
 	}
 	e.Cost += costStep * float64(min(run.Steps, 1000))
@@ -58,8 +59,8 @@ func NewEntry(g *inputs.Generator, c *unit.Case, run unit.Run, natural bool) *En
 		e.Run.Status = unit.Crashed
 	}
 	if e.Run.Status == unit.Crashed {
-		// What the outside world holds is the search's own guess, and a crash on it says little.
-		e.Cost, e.Fits = e.Cost+costCrash, e.Fits && !slices.ContainsFunc(c.World, isGuess)
+		// A crash on an infinity, or on what the search guessed that the outside world holds, says little.
+		e.Cost, e.Fits = e.Cost+costCrash, e.Fits && !slices.ContainsFunc(c.World, isGuess) && !inputs.HasOddFloat(c)
 	}
 	if !e.Fits {
 		e.Cost += costWrongType

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from typing import Any
+import sys
+from typing import Any, Literal
 
 from . import syntax
 from .objects import MISSING, definer, inherits, layers, mro, peek
@@ -13,10 +14,12 @@ _BUILT_INS: tuple[type, ...] = (dict, list, set, frozenset, tuple, str, bytes, i
 
 
 def generated(project: Project, cls: type) -> list[Parameter] | None:
-    """Return the parameters of a dataclass, attrs class, named tuple or Pydantic model, or None."""
+    """Return the parameters of a dataclass, attrs class, named tuple or model, or None."""
     start = definer(cls, "__init__")
     if any(base.__name__ == "BaseModel" and base.__module__.startswith("pydantic") for base in mro(cls)):
         return _pydantic(project, cls)
+    if any(base.__name__ == "Model" and base.__module__ == "django.db.models.base" for base in mro(cls)):
+        return _django(cls)
     if inherits(cls, tuple) and type(peek(cls, "_fields")) is tuple:
         start = definer(cls, "__new__")
         return (
@@ -83,6 +86,44 @@ def _from_class_body(project: Project, cls: type, one: Parameter, names: tuple[s
                 if statement.value is not None and one.source.from_outside(statement.value):
                     one.default = MISSING
         return
+
+
+# The type of a model field, by a word in the name of its kind. The first that is found decides.
+_DJANGO_TYPES = (
+    ("Boolean", "builtins", "bool"),
+    ("Integer", "builtins", "int"),
+    ("Float", "builtins", "float"),
+    ("Decimal", "decimal", "Decimal"),
+    ("DateTime", "datetime", "datetime"),
+    ("Date", "datetime", "date"),
+    ("Duration", "datetime", "timedelta"),
+    ("Time", "datetime", "time"),
+    ("UUID", "uuid", "UUID"),
+    ("JSON", "builtins", "dict"),
+    ("Binary", "builtins", "bytes"),
+    ("Field", "builtins", "str"),
+)
+
+
+def _django(cls: Any) -> list[Parameter]:
+    """A model that is never saved needs no database. A field that starts as None must be given."""
+    found = []
+    for field in cls._meta.concrete_fields:
+        kind = field.get_internal_type()
+        if kind.endswith("AutoField"):
+            continue
+        home = next(
+            ((module, name) for word, module, name in _DJANGO_TYPES if word in kind), ("builtins", "str")
+        )
+        one = Parameter(field.name, "keyword", getattr(sys.modules.get(home[0]), home[1], str))
+        if field.is_relation:
+            one.annotation = field.related_model
+        elif field.choices:
+            one.annotation = Literal[tuple(value for value, _ in field.flatchoices)]
+        one.optional = field.has_default() or field.null or field.is_relation or field.empty_strings_allowed
+        one.attribute = field.name
+        found.append(one)
+    return found
 
 
 def _pydantic(project: Project, cls: Any) -> list[Parameter]:

@@ -320,7 +320,7 @@ def _deny(said: str) -> str:
 
 
 def loop(iterable: ast.expr, entered: bool) -> Phrase:
-    if isinstance(iterable, (ast.Constant, ast.Tuple, ast.List)):
+    if isinstance(iterable, (ast.Constant, ast.Tuple, ast.List)) or getattr(iterable, "id", "").isupper():
         return "", ""
     spelled, said = source(iterable), words(iterable)
     if entered:
