@@ -66,6 +66,8 @@ const (
 	PinUUID PinKind = "uuid"
 	// PinEnv sets the variable Name to the Str Value, or unsets it when Value is None.
 	PinEnv PinKind = "env"
+	// PinEnviron puts all the variables back after a test whose calls write to them.
+	PinEnviron PinKind = "environ"
 	// PinFolder makes a new, empty folder the working folder.
 	PinFolder PinKind = "folder"
 	// PinFile writes Value (Str as UTF-8, or Bytes) to the relative path Name, making its

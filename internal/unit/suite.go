@@ -77,6 +77,9 @@ const (
 	OfStderr   Subject = "stderr"
 	OfFile     Subject = "file"     // the content of the relative path Name: a Str (UTF-8), Bytes, or None if it is gone
 	OfRequests Subject = "requests" // a List of (method, URL) Tuples that PinHTTP noted
+	OfLogs     Subject = "logs"     // a List of (level, message) Tuples: what the call logged as a warning or worse
+	OfEnv      Subject = "env"      // the environment variable Name: a Str, or None if it is unset
+	OfState    Subject = "state"    // the module or class variable Name, spelled as by Ref.String
 	OfAfter    Subject = "after"    // the result of Case.After[Index]; checks of these come last, in order
 )
 

@@ -32,6 +32,8 @@ func (s *scenario) check(c unit.Check) {
 		s.assert(c, cmp.Or(s.requests, atom("[]")), "")
 	case unit.OfFile:
 		s.checkFile(c)
+	case unit.OfLogs, unit.OfEnv, unit.OfState:
+		s.checkOutside(c)
 	}
 }
 

@@ -63,8 +63,14 @@ func (b *body) pins(pins []unit.Pin, noteRequests bool) (requests *node) {
 		switch p.Kind {
 		case unit.PinClock:
 			b.patch(*p.At, b.clock(p))
-		case unit.PinState:
+		case unit.PinState, unit.PinPatch:
 			b.patch(*p.At, b.value(p.Value))
+		case unit.PinEnviron:
+			if b.file.pytest() {
+				b.fixture(b.helper("restore_environ"))
+			} else if !environSaved {
+				b.startPatch(".patch.dict", atom(b.module("os")+".environ"))
+			}
 		case unit.PinUUID:
 			if uuids == nil {
 				uuids = call(b.helper("numbered_uuids"))

@@ -108,7 +108,7 @@ func (s *scenario) arrange() {
 	}
 	// What builds an argument must not raise, warn or print in place of the call under test. And
 	// once one object is built ahead, all are, to keep their order.
-	ahead := s.test.Raises != nil || len(s.test.Warns) > 0 || s.printsChecked()
+	ahead := s.test.Raises != nil || len(s.test.Warns) > 0 || s.printsChecked() || len(s.checksOf(unit.OfLogs)) > 0
 	for i, arg := range s.call.Args {
 		ahead = ahead || runsCode(arg.Value) && (revisits(s.test, i) || needsStatements(arg.Value))
 	}
@@ -174,7 +174,7 @@ func (s *scenario) act() {
 		on = s.name("result", on) // the operator may bind the name to another object
 	}
 	a := s.apply(s.call, on, s.args)
-	managers := slices.Concat(s.captureOutput(), s.expectWarnings(), s.expectError())
+	managers := slices.Concat(s.captureLogs(), s.captureOutput(), s.expectWarnings(), s.expectError())
 	uses := s.resultUses()
 	if !a.statement {
 		a.node = s.consume(a.node)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from . import cover, literals
+from .world import machine, shadow, waits
 
 Json = dict[str, Any]
 
@@ -72,7 +73,6 @@ def _operators() -> dict[str, Callable[..., Any]]:
         int,
         float,
         bytes,
-        hash,
         format,
         round,
         iter,
@@ -81,6 +81,7 @@ def _operators() -> dict[str, Callable[..., Any]]:
         divmod,
     ):
         table[builtin.__name__] = builtin
+    table["hash"] = machine.hashed
     table["enter"] = table["aenter"] = table["aiter"] = lambda receiver: receiver
     return {f"__{name}__": function for name, function in table.items()}
 
@@ -120,11 +121,8 @@ class Builder:
         if kind == "named":
             return literals.resolve(spec["ref"])
         if kind == "func":
-            return _stand_in(spec.get("v", ""), spec.get("items", []), self.plain_value)
+            return _stand_in(spec.get("v", ""), spec.get("items", []), shadow.handed)
         return self.numbered(spec, literals.from_scalar(spec))
-
-    def plain_value(self, spec: Json) -> Any:
-        return self.plain(self.value(spec))
 
     def perform(self, call: Json, receiver: Any = None) -> Any:
         if "on" in call:
@@ -153,6 +151,7 @@ class Builder:
 
             Builder._loop = asyncio.new_event_loop()
             asyncio.set_event_loop(Builder._loop)
+            waits.watch_loop(Builder._loop)
 
         async def outcome() -> tuple[Any, BaseException | None]:
             try:
@@ -160,7 +159,13 @@ class Builder:
             except BaseException as error:  # SystemExit would leave the loop half stopped
                 return None, error
 
-        result, error = Builder._loop.run_until_complete(outcome())
+        task = Builder._loop.create_task(outcome())
+        try:
+            result, error = Builder._loop.run_until_complete(task)
+        except cover.Stop:
+            # The loop was stopped from outside the task. Cancelling that shows where it was waiting.
+            task.cancel()
+            result, error = Builder._loop.run_until_complete(task)
         if error is not None:
             raise error
         return result

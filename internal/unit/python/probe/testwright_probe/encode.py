@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 import enum
 import re
 import sys
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -16,9 +18,12 @@ from .world.pins import Json, pins
 # Bounds on what one value may add to a test.
 _MOST_NODES, _MOST_ITEMS, _MOST_FIELDS, _DEEPEST, _LONGEST_TEXT = 160, 40, 14, 6, 1200
 _PLENTY = 3
+RAISE = dis.opmap["RAISE_VARARGS"]
 _COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "frozenset"}
 _BASES = (str, int, float, bytes, dict, *_COLLECTIONS)
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}|<\w*Mock [^<>]*id='\d+'>")
+# The system's own wording of an error follows this.
+_SYSTEM_ERROR = "[Errno "
 # Objects of these library classes are rebuilt from their text.
 _FROM_TEXT = frozenset({"uuid", "fractions", "ipaddress", "pathlib"})
 _READERS = ("tolist", "getvalue", "isoformat", "geturl", "groups")
@@ -39,6 +44,13 @@ def _defined_by_ours(cls: type, name: str) -> bool:
 
 def _is_ours(cls: type) -> bool:
     return pins.is_ours(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+
+
+def _class_ref(cls: type) -> Json | None:
+    """The class by which a test on any system knows the object."""
+    if cls.__name__ in ("PosixPath", "WindowsPath") and cls.__module__.startswith("pathlib"):
+        return {"module": "pathlib", "name": "Path"}
+    return literals.ref_of(cls)
 
 
 class Encoder:
@@ -68,13 +80,14 @@ class Encoder:
             return found
         if found["k"] in ("str", "bytes", "path"):
             spans = [m.span() for m in _ADDRESS.finditer(text)]
-            spans += [(text.index(t), len(text)) for t in local_texts if t in text]
+            spans += [(text.index(t), len(text)) for t in (*local_texts, _SYSTEM_ERROR) if t in text]
+            spans += [(text.index(t), text.rindex(t) + len(t)) for t in pins.foreign if t in text]
             if spans or len(text) > _LONGEST_TEXT:
-                start, end = (min(spans)[0], max(spans)[1]) if spans else (40, len(text) - 40)
+                start, end = (min(spans)[0], max(s[1] for s in spans)) if spans else (40, len(text) - 40)
                 ends = [{"k": found["k"], "v": text[:start][:200]}, {"k": found["k"], "v": text[end:][-200:]}]
                 return {
                     "k": "varies",
-                    "ref": literals.ref_of(type(value)),
+                    "ref": _class_ref(type(value)),
                     "items": ends if found["k"] != "path" else [],
                 }
         return found if len(text) <= _LONGEST_TEXT else _instance(value, [])
@@ -89,6 +102,10 @@ class Encoder:
         kind = type(value)
         if kind in _COLLECTIONS or kind is dict:
             return self._collection(value)
+        if kind.__module__ == "unittest.mock":
+            return _instance(value, [])
+        if isinstance(value, type) and _class_ref(value) != literals.ref_of(value):
+            return {"k": "instance", "v": "function"}
         if (
             isinstance(value, (enum.Enum, type, FunctionType, ModuleType))
             or kind is object
@@ -107,7 +124,10 @@ class Encoder:
         base = next((b for b in _BASES if isinstance(value, b)), None)
         if base is not None and not _defined_by_ours(kind, "__eq__") and base(value) == value:
             return _instance(value, []) if base is kind else self.encode(base(value))
-        return _instance(value, [] if self._is_repeat(value) else self.fields(value))
+        fields = [] if self._is_repeat(value) else self.fields(value)
+        if isinstance(value, BaseException) and has_own_text(value) and str(value):
+            fields.append(field("view", "str", self.encode(str(value))))
+        return _instance(value, fields)
 
     def _collection(self, value: Any) -> Json:
         if len(value) > min(_MOST_ITEMS, self._budget):
@@ -133,6 +153,8 @@ class Encoder:
         args: list[tuple[str, Any]]
         if kind.__module__.partition(".")[0] in _FROM_TEXT:
             args = [("", str(value))]
+        elif kind is OrderedDict:  # a plain dict would equal it in any order
+            args = [("", dict(value))] if value else []
         elif kind in (complex, range, bytearray):
             parts = {"complex": ("real", "imag"), "range": ("start", "stop", "step")}.get(kind.__name__)
             args = [("", getattr(value, name)) for name in parts] if parts else [("", bytes(value))]
@@ -179,7 +201,20 @@ class Encoder:
 
 
 def _instance(value: Any, fields: list[Json]) -> Json:
-    return {"k": "instance", "v": type(value).__name__, "ref": literals.ref_of(type(value)), "fields": fields}
+    return {"k": "instance", "v": type(value).__name__, "ref": _class_ref(type(value)), "fields": fields}
+
+
+def has_own_text(error: BaseException) -> bool:
+    """Whether the package worded an exception. The interpreter's and the system's words vary."""
+    tb = error.__traceback__
+    while tb is not None and tb.tb_next is not None:
+        tb = tb.tb_next
+    if isinstance(error, OSError) and error.errno is not None:
+        return False
+    if tb is None:
+        return True
+    code = tb.tb_frame.f_code
+    return pins.is_ours(code.co_filename) and code.co_code[tb.tb_lasti] == RAISE
 
 
 def _declared_fields(kind: Any) -> list[str]:
@@ -221,7 +256,7 @@ def _public(value: Any) -> Iterator[tuple[str, str, Callable[[], Any]]]:
     if isinstance(value, BaseException):
         if _defined_by_ours(kind, "__bool__"):
             yield "view", "bool", lambda: bool(value)
-        if not names and len(value.args) > 1:
+        if not names and len(value.args) > 1 and has_own_text(value):
             yield "attr", "args", lambda: value.args
         return
     reader = next((name for name in _READERS if not ours and hasattr(kind, name)), None)

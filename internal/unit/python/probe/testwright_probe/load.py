@@ -12,6 +12,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -19,11 +20,23 @@ from . import encode, guard, literals, run, wire
 from .describe import describe
 from .instrument import covering, marks, mutants
 from .instrument.units import Index, nested_code
-from .world import chance, clock, environment, http, state
+from .world import arguments, chance, clock, environment, http, machine, state, waits
 from .world.pins import Json, pins
 
 # Seconds that an import may take, of the processor and of the wall clock.
 _IMPORT_CPU, _IMPORT_WALL = 15, 25
+# Libraries whose stand-ins or settings are set up once, before the first run.
+_WATCHED = (
+    "requests",
+    "httpx",
+    "urllib.request",
+    "random",
+    "uuid",
+    "decimal",
+    "logging",
+    "locale",
+    "pathlib",
+)
 
 
 class Refusal(Exception):
@@ -70,7 +83,7 @@ class Loaded:
         self.path: str = request["path"]
         self.tree = parse(self.path)
         pins.is_ours = _ownership(self.path, request["own"])
-        pins.variant = request["variant"]
+        pins.variant, pins.home = request["variant"], self.path
         encode.local_texts[:] = [os.environ["TESTWRIGHT_SCRATCH"], *request["local_texts"]]
         self.reads: list[str] = []
         self.module = self._import(request, channel)
@@ -84,6 +97,7 @@ class Loaded:
             self.described = describe(self.module, self.tree, test_files=tests, package_files=siblings)
         self.catalogue = mutants.Catalogue(self.index.home)
         self.state = state.State(self.index)
+        self.names: set[str] = set()  # all that the code uses
         self._stand_in()
         for unit in self.index.units:
             covering.use(unit)
@@ -114,9 +128,8 @@ class Loaded:
         wire.use_project_path()
         guard.install()
         guard.watch_files(lambda path, _: None if path.endswith((".py", ".pyc")) else self.reads.append(path))
-        for part in (clock, chance, environment):
+        for part in (clock, chance, machine, arguments, environment, waits):
             part.install()
-        sys.argv = [self.path]
         imported = set(sys.modules)
         limit_time(_IMPORT_CPU, _IMPORT_WALL, give_up)
         try:
@@ -159,16 +172,44 @@ class Loaded:
         for function, code in [*ours, *((f, f.__code__) for f in self.index.neighbours)]:
             names = used.setdefault(id(function.__globals__), (function.__globals__, set()))[1]
             names.update(name for part in nested_code(code) for name in part.co_names)
+        self.names.update(*(names for _, names in used.values()))
+        self._import_ahead()
         own = []
         for variables, names in used.values():
             filename = variables.get("__file__") or ""
             if pins.is_ours(filename):
                 own.append(variables)
+                machine.adopt(variables, names, (u.node for u in self.index.units if u.filename == filename))
+                arguments.adopt(variables, self._users_of)
             if pins.is_ours(filename) or "site-packages" in filename:
                 clock.adopt(variables, names, pins.is_ours(filename))
         chance.adopt(own)
         http.install()
         run.refuse_database()
+        run.locate_refusals()
+
+    def _import_ahead(self) -> None:
+        """Imports the watched libraries that only a function would, so that they get their stand-ins."""
+        tops = {name.partition(".")[0] for name in self.names}
+        if all(name in sys.modules or name.partition(".")[0] not in tops for name in _WATCHED):
+            return
+        for node in (node for unit in self.index.units for node in ast.walk(unit.node)):
+            named = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom) and not node.level:
+                named = [f"{node.module}.{alias.name}" for alias in node.names]
+            for name in _WATCHED:
+                if any(f"{one}.".startswith(name + ".") for one in named):
+                    with suppress(Exception):
+                        importlib.import_module(name)
+        guard.take()  # what such an import tries and gets over is no fault of a run
+
+    def _users_of(self, name: str) -> set[int]:
+        """The first marks of the functions that use a name."""
+        return {
+            unit.base
+            for unit in self.index.units
+            if any(name in part.co_names for _, code in unit.functions for part in nested_code(code))
+        }
 
 
 def _import_file(name: str, path: str, imported_by_probe: set[str]) -> ModuleType:

@@ -6,9 +6,9 @@ import copy
 from typing import Any
 
 from . import cover, literals
-from .encode import encode, encode_fields, field
+from .encode import encode, encode_fields, field, has_own_text
 from .run import Attempt, Runner, Watcher
-from .world import http
+from .world import environment, http
 from .world.pins import Json, pins
 
 _MUTABLE = ("list", "dict", "set", "object", "record", "tuple")
@@ -17,22 +17,31 @@ _LOOKING_STEPS = 5000
 ANY_ORDER = "any order"
 
 
+def _parts(shown: Json, effect: Json) -> list[Json]:
+    """An input as effects: an object by its fields, as the test knows its class already."""
+    if shown["k"] != "instance":
+        return [{**effect, "value": shown}]
+    effects = []
+    for part in shown.get("fields", ()):
+        step = {name: detail for name, detail in part.items() if name != "value"}
+        key = f"{effect['key']}.{part.get('name') or part['key']['v']}"
+        effects.append({**effect, "key": key, "path": [step], "value": part["value"]})
+    return effects
+
+
 def _inputs(attempt: Attempt, receiver: Any, args: list[Any]) -> list[Json]:
     """The receiver's fields and the arguments that a call could change, as effects."""
     call, effects = attempt.case["call"], []
     if "on" in call:
-        shown = encode_fields(receiver)
-        for part in shown.get("fields", []) if shown["k"] == "instance" else [field("", "", shown)]:
-            path = [{"by": part["by"], "name": part["name"]}] if part["by"] else []
-            effects.append(
-                {"key": "self." + part["name"], "of": "receiver", "path": path, "value": part["value"]}
-            )
+        effects += _parts(encode_fields(receiver), {"key": "self", "of": "receiver"})
     for i, (spec, value) in enumerate(zip(call.get("args", ()), args)):
         if spec["value"]["k"] in _MUTABLE:
-            effects.append(
-                {"key": "arg." + spec["name"], "of": "argument", "index": i, "value": encode(value)}
-            )
+            effects += _parts(encode(value), {"key": "arg." + spec["name"], "of": "argument", "index": i})
     return effects
+
+
+def _says_nothing(text: Json) -> bool:
+    return text["k"] == "varies" and not any(end["v"].strip() for end in text["items"])
 
 
 class Observer(Watcher):
@@ -51,8 +60,18 @@ class Observer(Watcher):
         finally:
             cover.resume(left, stopped)
 
+    def _outside(self, marks: set[int]) -> list[Json]:
+        """The variables of modules and of the environment that the run has changed so far."""
+        changed = [("state", self._runner.state.changes(marks)), ("env", environment.written)]
+        return [
+            {"key": f"{of}.{name}", "of": of, "name": name, "value": encode(value)}
+            for of, values in changed
+            for name, value in sorted(values.items())
+        ]
+
     def before(self, attempt: Attempt) -> None:
         def look() -> None:
+            self._before = {(e["key"], 0): e["value"] for e in self._outside(attempt.around)}
             inputs = (attempt.receiver, attempt.args)
             if attempt.receiver is not None:
                 try:
@@ -60,7 +79,9 @@ class Observer(Watcher):
                     inputs = copy.deepcopy(inputs)
                 except Exception:
                     return
-            self._before = {(e["key"], e.get("index", 0)): e["value"] for e in _inputs(attempt, *inputs)}
+            self._before.update(
+                {(e["key"], e.get("index", 0)): e["value"] for e in _inputs(attempt, *inputs)}
+            )
 
         self._before = {}
         if self._with_before:
@@ -72,6 +93,7 @@ class Observer(Watcher):
 
     def _after(self, attempt: Attempt) -> None:
         out, err, raw = self._runner.streams.read()
+        logged, outside = self._runner.streams.logged(), self._outside(attempt.hits | attempt.around)
         warned = [literals.ref_of(category) for category in self._runner.streams.warned]
         seen: Json = {"consume": attempt.consume, "awaited": attempt.awaited, "raw_output": raw}
         seen["warns"] = [ref for ref in warned if ref]
@@ -84,11 +106,20 @@ class Observer(Watcher):
                 seen["same"] = same
         else:
             seen["error"], seen["message"] = _exception(attempt.error)
-        effects = _inputs(attempt, attempt.receiver, attempt.args)
+        effects = outside + _inputs(attempt, attempt.receiver, attempt.args)
         for effect in effects:
             effect["changed"] = effect["value"] != self._before.get((effect["key"], effect.get("index", 0)))
-        for name, value in (("stdout", out), ("stderr", err), ("requests", http.requests)):
-            effects.append({"key": name, "of": name, "value": encode(value), "changed": bool(value)})
+        # Outside a test runner, records and warnings go to stderr: that it stays empty is then no fact.
+        errors = err if err or (logged == [] and not warned) else None
+        for name, value in (
+            ("stdout", out),
+            ("stderr", errors),
+            ("logs", logged),
+            ("requests", http.requests),
+        ):
+            shown = encode(value)
+            if value is not None and not _says_nothing(shown):
+                effects.append({"key": name, "of": name, "value": shown, "changed": bool(value)})
         active, pins.active = pins.active, False
         for name, content in self._runner.folder.changes().items():
             left = encode(literals.from_scalar(content))
@@ -100,17 +131,15 @@ class Observer(Watcher):
 
     def finish(self, attempt: Attempt, report: Json) -> None:
         report.update(self._seen, after=[encode(value) for value in attempt.after], chance=pins.chance)
-        if attempt.error is not None and not (attempt.deliberate and _is_own_text(attempt.error)):
+        if attempt.error is not None and not _has_message(attempt):
             # The interpreter's own messages change from one version to the next.
             report["message"] = None
 
 
-def _is_own_text(error: BaseException) -> bool:
-    tb = error.__traceback__
-    while tb is not None and tb.tb_next is not None:
-        tb = tb.tb_next
+def _has_message(attempt: Attempt) -> bool:
+    error = attempt.error
     return (
-        tb is not None and pins.is_ours(tb.tb_frame.f_code.co_filename) and not isinstance(error, SystemExit)
+        error is not None and attempt.deliberate and has_own_text(error) and not isinstance(error, SystemExit)
     )
 
 

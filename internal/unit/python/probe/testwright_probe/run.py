@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dis
 import io
 import math
 import sys
@@ -13,8 +12,9 @@ from typing import Any
 
 from . import cover, guard
 from .build import Builder, Json
+from .encode import RAISE
 from .instrument.units import Index
-from .world import chance, environment, files, http, state, streams
+from .world import arguments, chance, clock, environment, files, http, machine, process, state, streams
 from .world.pins import pins
 
 USUAL_STEPS = 20_000
@@ -22,9 +22,18 @@ USUAL_STEPS = 20_000
 _MOST_ITEMS, _FIRST_ITEMS = 40, 6
 # Well under the interpreter's limit, as a test runner's own frames come on top.
 _DEEPEST = 400
-_RAISE = dis.opmap["RAISE_VARARGS"]
 _MISUSE = (TypeError, AttributeError)
 _DATABASE = "uses the database, which a unit test cannot count on"
+_STILL_CLOCK = "waits for time to pass, while a test's clock stands still"
+_TOO_LARGE = f"builds a value of more than {cover.LARGEST:,} items or bits, too large for a test"
+# How a run ends that was stopped for one of these reasons.
+_ENDINGS: dict[str, Json] = {
+    "wait": {"status": "hung", "class": "Wait", "detail": "it waits, and nothing comes to end the wait"},
+    "exit": {"status": "killed", "detail": "it ends the interpreter"},
+    "time": {"status": "killed", "detail": "it ran out of time"},
+}
+# With no number beyond this, the input is not to blame for the size of what the code builds.
+_SMALL = 20
 
 
 class Attempt:
@@ -61,12 +70,13 @@ class Watcher:
 
 
 class Runner:
-    def __init__(self, index: Index, memory: state.State, home: str, scratch: str) -> None:
+    def __init__(self, index: Index, memory: state.State, names: set[str], scratch: str) -> None:
         self.index = index
-        self._home = home
-        self._state = memory
+        self.state = memory
         self.folder = files.Folder(scratch)
         self.streams = streams.Streams(scratch)
+        self._settings = process.Settings(names)
+        arguments.watch()
 
     def run(
         self, case: Json, builder: Builder, watcher: Watcher, steps: int = USUAL_STEPS, variant: int = 0
@@ -78,36 +88,42 @@ class Runner:
         return report
 
     def _attempt(self, attempt: Attempt, watcher: Watcher, steps: int, variant: int) -> Json:
-        pins.begin(attempt.case.get("world", []), variant, attempt.builder.plain_value)
+        traced = type(attempt.builder) is not Builder
+        depth = _DEEPEST * (3 if traced else 1)
+        pins.begin(attempt.case.get("world", []), variant, attempt.builder.value, traced)
         cover.hits.clear()
         cover.distances.clear()
         cover.partial.clear()
         cover.allow(steps)
         try:
-            pins.active = False
             self.folder.begin()
-            for part in (chance, environment, http, self.streams):
+            for part in (chance, clock, machine, arguments, environment, http, self.streams):
                 part.begin()
+            sys.setrecursionlimit(depth)
             pins.active = True
-            sys.setrecursionlimit(_DEEPEST * (1 if type(attempt.builder) is Builder else 3))
             self._perform(attempt, watcher)
         except BaseException as error:
             attempt.called, attempt.error = False, error
         pins.active = False
+        left = "the recursion limit" if sys.getrecursionlimit() != depth else ""
         sys.setrecursionlimit(5000)
+        left = self._settings.restore() or self.streams.replaced() or left
+        if self.folder.was_left():
+            left = "the working folder"
+        passed = attempt.hits | attempt.around | cover.hits
         chance.end()
+        arguments.end(passed)
         report = self._report(attempt)
         report["steps"] = steps - cover.steps_left()
-        passed = attempt.hits | attempt.around | cover.hits
         if report["status"] in ("returned", "raised", "crashed", "misused"):
             watcher.finish(attempt, report)
         attempt.builder.finish()
         cover.allow(1 << 60)
-        report["dirty"], leaky = self._state.restore(passed)
-        if leaky and report["status"] in ("returned", "raised", "crashed"):
-            report.update(
-                status="unstable", detail=f"a default argument of {leaky} keeps what each call puts in it"
-            )
+        report["dirty"], leaky = self.state.restore(passed)
+        if (left or leaky) and report["status"] in ("returned", "raised", "crashed", "misused"):
+            lasting = f"it changes {left} for the whole process, which would affect other tests"
+            kept = f"a default argument of {leaky} keeps what each call puts in it"
+            report.update(status="unstable", detail=lasting if left else kept)
         self.folder.end()
         return report
 
@@ -191,13 +207,16 @@ class Runner:
             report.update(world=pins.report(), wishes=pins.wishes, reads=self.folder.reads)
         if error is not None:
             report["stack"] = [
-                tb.tb_lineno for tb in _frames(error) if tb.tb_frame.f_code.co_filename == self._home
+                tb.tb_lineno for tb in _frames(error) if tb.tb_frame.f_code.co_filename == pins.home
             ]
+        if pins.impossible:
+            return {**report, "status": "invalid"}
+        if pins.stack and (refused or cover.stopped):
+            report["stack"] = pins.stack
         if refused or _was_denied(error):
             return {**report, "status": "blocked", "detail": refused[0] if refused else _text(error)}
         if cover.stopped or isinstance(error, (MemoryError, RecursionError)):
-            hung = attempt.called and cover.stopped != "size" and not isinstance(error, MemoryError)
-            return {**report, "status": "hung" if hung else "invalid", "class": type(error).__name__}
+            return {**report, "class": type(error).__name__, **_cut_short(attempt)}
         if error is None:
             return {**report, "status": "returned", "class": _class_of(attempt.builder.plain(attempt.result))}
         attempt.deliberate = _is_deliberate(error) or _is_declined(attempt)
@@ -207,11 +226,50 @@ class Runner:
         return {**report, "status": status, "class": type(error).__name__, "detail": _text(error)}
 
 
+def _cut_short(attempt: Attempt) -> Json:
+    """How a run ended that met one of the limits."""
+    if not attempt.called:
+        return {"status": "invalid"}
+    if cover.stopped in _ENDINGS:
+        return _ENDINGS[cover.stopped]
+    if cover.stopped == "size" or isinstance(attempt.error, MemoryError):
+        if not _is_small(attempt.case):
+            return {"status": "invalid"}
+        if cover.stopped:
+            return {"status": "blocked", "detail": _TOO_LARGE}
+        return {"status": "killed", "detail": "it ran out of memory"}
+    if any(name.startswith("random.") for _, name, _ in pins.used):
+        return {"status": "invalid"}  # it draws until it gets another number, and a patch has only one
+    if cover.stopped and clock.polls():
+        return {"status": "blocked", "detail": _STILL_CLOCK}
+    return {"status": "hung"}
+
+
+def _is_small(part: Any) -> bool:
+    if isinstance(part, dict) and part.get("k") in ("int", "float", "decimal"):
+        return len(part["v"]) < 20 and "n" not in part["v"].lower() and abs(float(part["v"])) <= _SMALL
+    parts = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return all(map(_is_small, parts))
+
+
+class _Located(guard.Blocked):
+    """A refusal that notes where it was made."""
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        if pins.active:
+            pins.locate()
+
+
+def locate_refusals() -> None:
+    vars(guard)["Blocked"] = _Located
+
+
 def refuse_database() -> None:
     """Django would open whatever database its settings name, even one in memory with no tables."""
 
     def refuse(*_: Any) -> None:
-        pins.refused = _DATABASE
+        pins.refuse(_DATABASE)
         raise guard.Blocked(_DATABASE)
 
     base = sys.modules.get("django.db.backends.base.base")
@@ -246,7 +304,7 @@ def _is_deliberate(error: BaseException) -> bool:
     last = _frames(error)[-1]
     code = last.tb_frame.f_code
     if pins.is_ours(code.co_filename):
-        return code.co_code[last.tb_lasti] == _RAISE
+        return code.co_code[last.tb_lasti] == RAISE
     # A library's own exception class is part of its contract: raise_for_status(), a model's validation.
     home = type(error).__module__.partition(".")[0]
     return "site-packages" in str(getattr(sys.modules.get(home), "__file__", ""))

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import mmap
 import os
+import signal
 import struct
+import sys
+from contextlib import suppress
 
 from . import guard, wire
 from .build import Json
@@ -13,6 +16,7 @@ from .instrument import guards
 from .load import Loaded, Refusal, parse
 from .logged import read_calls
 from .session import Session
+from .world.waits import NUDGE_INTERVAL
 
 # Where a session has got to, in memory that outlives it: the item of the request, and the part of it.
 _PROGRESS = struct.Struct("ii")
@@ -60,11 +64,31 @@ def _start_session(channel: wire.Channel, loaded: Loaded, request: Json) -> None
         finally:
             _PROGRESS.pack_into(progress, 0, _IDLE, 0)
             os._exit(0)
-    os.waitpid(child, 0)
+    _wait_for(child, progress)
     at, within = _PROGRESS.unpack_from(progress)
     progress.close()
     if at != _IDLE:
         channel.send({"died": {"at": at, "within": within}})
+
+
+def _wait_for(child: int, progress: mmap.mmap) -> None:
+    """Waits for a session to end. While it stays at one run, it is nudged to see whether that is stuck."""
+    if sys.platform == "win32":
+        return
+    last = (_IDLE, 0)
+
+    def nudge(*_: object) -> None:
+        nonlocal last
+        before, last = last, _PROGRESS.unpack_from(progress)
+        if last == before and last[0] != _IDLE:
+            with suppress(OSError):
+                os.kill(child, signal.SIGURG)
+
+    signal.signal(signal.SIGALRM, nudge)
+    signal.setitimer(signal.ITIMER_REAL, NUDGE_INTERVAL, NUDGE_INTERVAL)
+    os.waitpid(child, 0)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
 
 def _serve_session(channel: wire.Channel, loaded: Loaded, first: Json, progress: mmap.mmap) -> None:

@@ -13,6 +13,7 @@ from .instrument.units import UNIT_SHIFT
 from .load import Loaded, limit_time
 from .run import USUAL_STEPS, Runner, Watcher
 from .trace import builder as traced
+from .world import waits
 
 # Seconds for one run, of the processor and of the wall clock. They are backstops for what no step
 # counter sees: a long call into C, or waiting for a lock.
@@ -24,7 +25,8 @@ class Session:
     def __init__(self, loaded: Loaded, progress: Callable[[int, int], None]) -> None:
         self._loaded = loaded
         self._progress = progress
-        self._runner = Runner(loaded.index, loaded.state, loaded.path, os.environ["TESTWRIGHT_SCRATCH"])
+        waits.listen()
+        self._runner = Runner(loaded.index, loaded.state, loaded.names, os.environ["TESTWRIGHT_SCRATCH"])
         self._builder = Builder()
         trace.library.add_imported()
         traced.add_json_models()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from .. import literals
-from .pins import Json, pins
+from .. import cover, literals
+from . import shadow, waits
+from .pins import Json, called_by_ours, pins
 
 # A Monday at noon, well away from the ends of months and from clock changes.
 _USUAL: Json = {"k": "datetime", "v": "2024-01-15T12:00:00"}
@@ -18,37 +20,59 @@ _USUAL_SECONDS = 1_705_320_000.0
 _VARIANT_SECONDS = 400 * 86_400 + 7 * 3600 + 11 * 60 + 13.25
 _READERS = ("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns")
 _CLASS_READERS = frozenset({"now", "utcnow", "today"})
+# What a look at the clock or a sleep counts as, so that a loop which polls is soon stopped.
+_STEPS = 40
+_MOST_READINGS = 50
 
 _real: dict[str, Any] = {name: getattr(time, name) for name in (*_READERS, "sleep")}
+_readings = 0
 
 
-def _pinned(name: str, at: Json) -> Any:
+def _pinned(name: str, at: Json) -> Json:
     """Notes the use of a clock, and returns the moment at which it stands."""
+    global _readings
+    _readings += not name.endswith("sleep")
     value = pins.value("clock", None, _USUAL)
     pins.use("clock", name, at, value)
-    return literals.from_scalar(value)
+    next(islice(cover._steps, _STEPS, _STEPS), None)
+    return value
+
+
+def begin() -> None:
+    global _readings
+    _readings = 0
+
+
+def polls() -> bool:
+    """Whether the run has asked for the time again and again."""
+    return _readings > _MOST_READINGS
 
 
 def _unpinned() -> float:
     return _USUAL_SECONDS + (pins.variant + 1) * _VARIANT_SECONDS
 
 
-def _called_by_ours() -> bool:
-    return pins.active and pins.is_ours(sys._getframe(2).f_code.co_filename)
+def _timestamp(value: Json, in_nanoseconds: bool) -> Any:
+    moment = literals.from_scalar(value)
+    epoch = type(moment)(1970, 1, 1)
+    seconds, scale = (moment - epoch).total_seconds(), 10**9 if in_nanoseconds else 1
+
+    def derive(x: Any) -> Any:
+        since = shadow.method(shadow.binary("Sub", x, epoch), "total_seconds")
+        return shadow.binary("Mult", since, scale) if in_nanoseconds else since
+
+    return shadow.derived(int(seconds) * scale if in_nanoseconds else seconds, value, derive)
 
 
 def _reader(name: str, at: Json) -> Callable[..., Any]:
     def read(*args: Any) -> Any:
-        if name == "sleep":
-            if _called_by_ours():
-                _pinned("time.sleep", at)
-                return None
-        elif _called_by_ours():
-            moment = _pinned("time." + name, at)
-            seconds = (moment - type(moment)(1970, 1, 1)).total_seconds()
-            return int(seconds) * 10**9 if name.endswith("_ns") else seconds
-        elif name == "time":
+        if called_by_ours():
+            value = _pinned("time." + name, at)
+            return None if name == "sleep" else _timestamp(value, name.endswith("_ns"))
+        if name == "time":
             return _real[name]() + pins.variant * _VARIANT_SECONDS
+        if name == "sleep":
+            waits.check(*args)
         return _real[name](*args)
 
     read.__dict__["clock"] = name
@@ -73,10 +97,13 @@ def _standing(real: Any, at: Json) -> Any:
             return isinstance(value, real)
 
     def now(cls: Any, tz: Any = None) -> Any:
-        moment = _pinned("datetime." + real.__name__, at)
+        value = _pinned("datetime." + real.__name__, at)
+        moment = literals.from_scalar(value)
         if real.__name__ == "date":
-            return moment.date()
-        return moment if tz is None else moment.replace(tzinfo=zone).astimezone(tz)
+            return shadow.derived(moment.date(), value, lambda x: shadow.method(x, "date"))
+        if tz is not None:
+            moment = moment.replace(tzinfo=zone).astimezone(tz)
+        return moment if moment.utcoffset() else shadow.derived(moment, value, lambda x: x)
 
     members: dict[str, Any] = {name: classmethod(now) for name in _CLASS_READERS if hasattr(real, name)}
     return Alike(
@@ -86,7 +113,7 @@ def _standing(real: Any, at: Json) -> Any:
 
 def _async_sleep(real: Any, at: Json) -> Callable[..., Any]:
     def sleep(delay: Any, result: Any = None) -> Any:
-        if delay > 0 and _called_by_ours():
+        if delay > 0 and called_by_ours():
             _pinned("asyncio.sleep", at)
             delay = 0
         return real(delay, result)

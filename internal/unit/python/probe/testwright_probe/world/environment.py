@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import Any
 
-from .pins import Json, pins
+from . import shadow
+from .pins import Json, called_by_ours, pins
 
 _UNSET: Json = {"k": "none"}
 _RELAYS = frozenset({"os", "collections.abc", "_collections_abc", "posixpath", "ntpath"})
 # What a run has written; None for a variable that it deleted.
-_written: dict[str, str | None] = {}
-
-
-def _asked_by_ours() -> bool:
-    frame = sys._getframe(2)
-    while frame.f_back and frame.f_globals.get("__name__") in _RELAYS:
-        frame = frame.f_back
-    # A traced call goes through the probe's own frames.
-    return pins.is_ours(frame.f_code.co_filename) or ".trace." in frame.f_globals.get("__name__", "")
+written: dict[str, str | None] = {}
 
 
 def _pinned(name: str) -> str | None:
@@ -27,8 +19,14 @@ def _pinned(name: str) -> str | None:
         return None
     value = pins.value("env", name, _UNSET)
     pins.use("env", name, None, value)
-    found: str | None = pins.build(value)
+    found: str | None = shadow.handed(value)
     return found
+
+
+def _note(name: str, value: str | None) -> None:
+    _pinned(name)
+    pins.use("environ")
+    written[name] = value
 
 
 def install() -> None:
@@ -36,9 +34,9 @@ def install() -> None:
     read, write, delete, walk = cls.__getitem__, cls.__setitem__, cls.__delitem__, cls.__iter__
 
     def get_item(self: Any, name: Any) -> Any:
-        if not pins.active or type(name) is not str or (name not in _written and not _asked_by_ours()):
+        if not pins.active or type(name) is not str or (name not in written and not called_by_ours(_RELAYS)):
             return read(self, name)
-        value = _written[name] if name in _written else _pinned(name)
+        value = written[name] if name in written else _pinned(name)
         if value is None:
             raise KeyError(name)
         return value
@@ -46,24 +44,26 @@ def install() -> None:
     def set_item(self: Any, name: Any, value: Any) -> None:
         if not pins.active or type(name) is not str or type(value) is not str:
             write(self, name, value)
+        elif not name or "=" in name or "\0" in name + value:
+            write(self, name, value)  # for its error
         else:
-            _pinned(name)
-            _written[name] = value
+            _note(name, value)
 
     def del_item(self: Any, name: Any) -> None:
-        if not pins.active:
+        if not pins.active or type(name) is not str:
             delete(self, name)
+        elif (written[name] if name in written else _pinned(name)) is None:
+            raise KeyError(name)
         else:
-            _pinned(name)
-            _written[name] = None
+            _note(name, None)
 
     def iterate(self: Any) -> Any:
-        if pins.active and _asked_by_ours():
-            pins.refused = "reads the whole environment"
+        if called_by_ours(_RELAYS):
+            pins.refuse("reads the whole environment")
         return walk(self)
 
     cls.__getitem__, cls.__setitem__, cls.__delitem__, cls.__iter__ = get_item, set_item, del_item, iterate
 
 
 def begin() -> None:
-    _written.clear()
+    written.clear()

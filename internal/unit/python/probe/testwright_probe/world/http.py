@@ -7,6 +7,7 @@ import json
 import sys
 from typing import Any
 
+from . import shadow
 from .pins import Json, pins
 
 _USUAL: Json = {"k": "tuple", "items": [{"k": "int", "v": "200"}, {"k": "dict"}]}
@@ -22,11 +23,14 @@ def _answer(library: str, method: str, url: str) -> tuple[int, str, dict[str, st
     value = pins.value("http", library, _USUAL)
     pins.use("http", library, None, value)
     requests.append((method, url))
-    status, content = pins.build(value)
+    status, content = shadow.handed(value)
     body[:] = [content]
     kind = "text/plain" if isinstance(content, str) else "application/json"
     data = content if isinstance(content, str) else json.dumps(content)
-    return status, HTTPStatus(status).phrase, {"Content-Type": kind + "; charset=utf-8"}, data.encode()
+    if status not in list(HTTPStatus):
+        pins.impossible, status = True, 500
+    headers = {"Content-Type": kind + "; charset=utf-8" if isinstance(content, str) else kind}
+    return status, HTTPStatus(status).phrase, headers, data.encode()
 
 
 def _send(adapter: Any, request: Any, *_: Any, **__: Any) -> Any:
@@ -44,7 +48,8 @@ def _send(adapter: Any, request: Any, *_: Any, **__: Any) -> Any:
 
 def _handle(transport: Any, request: Any) -> Any:
     status, _, headers, data = _answer("httpx", request.method, str(request.url))
-    return sys.modules["httpx"].Response(status, headers=headers, content=data)
+    httpx = sys.modules["httpx"]
+    return httpx.Response(status, headers=headers, stream=httpx.ByteStream(data))
 
 
 async def _handle_async(transport: Any, request: Any) -> Any:
@@ -57,9 +62,9 @@ def _open(handler: Any, connection: Any, request: Any, **_: Any) -> Any:
 
     status, phrase, headers, data = _answer("urllib", request.get_method(), request.full_url)
     message = HTTPMessage()
-    message["Content-Type"] = headers["Content-Type"]
+    message["Content-Type"], message["Content-Length"] = headers["Content-Type"], str(len(data))
     response: Any = addinfourl(io.BytesIO(data), message, request.full_url, status)
-    response.msg = phrase
+    response.msg = response.reason = phrase
     return response
 
 
@@ -67,7 +72,7 @@ def install() -> None:
     """Stands in for the clients that have been imported."""
     if "requests.adapters" in sys.modules:
         sys.modules["requests.adapters"].HTTPAdapter.send = _send
-    if "httpx" in sys.modules:
+    if hasattr(sys.modules.get("httpx"), "HTTPTransport"):
         httpx = sys.modules["httpx"]
         httpx.HTTPTransport.handle_request = _handle
         httpx.AsyncHTTPTransport.handle_async_request = _handle_async
@@ -77,6 +82,10 @@ def install() -> None:
             vars(transports)["create_ssl_context"] = lambda *_, **__: None
     if "urllib.request" in sys.modules:
         sys.modules["urllib.request"].AbstractHTTPHandler.do_open = _open
+        # As with httpx; later versions load the certificates with each opener.
+        client = sys.modules["http.client"]
+        if hasattr(client, "_create_https_context"):
+            vars(client)["_create_https_context"] = lambda *_: None
 
 
 def begin() -> None:

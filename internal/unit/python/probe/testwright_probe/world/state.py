@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
-import copy
+from collections import Counter, OrderedDict, defaultdict, deque
 from typing import Any
 
 from .. import literals
 from ..instrument.units import Index, nested_code
 from .pins import Json
 
-_CONTAINERS = (list, dict, set)
+_MAPPINGS = (dict, defaultdict, Counter, OrderedDict)
+_CONTAINERS = frozenset({list, set, deque, *_MAPPINGS})
+_MOST_NODES = 60
 _MISSING = object()
 
 
@@ -19,17 +21,20 @@ class _Slot:
 
     def __init__(self, owner: Any, name: str, at: Json, spelled: Json) -> None:
         self.owner, self.name = owner, name
-        self.pin = {"kind": "state", "at": at, "value": spelled}
+        self.pin: Json = {"kind": "state", "at": at, "value": spelled}
         self.original = self.current()
         self.saved = _copy(self.original)
 
     def current(self) -> Any:
         return (self.owner if type(self.owner) is dict else vars(self.owner)).get(self.name, _MISSING)
 
+    def is_changed(self) -> bool:
+        value = self.current()
+        return value is not self.original or (type(value) in _CONTAINERS and not _same(value, self.saved))
+
     def restore(self) -> bool:
         """Puts the value back, and returns whether that was needed."""
-        value = self.current()
-        if value is self.original and (type(value) not in _CONTAINERS or _same(value, self.saved)):
+        if not self.is_changed():
             return False
         _refill(self.original, self.saved)
         if type(self.owner) is dict:
@@ -40,15 +45,38 @@ class _Slot:
 
 
 def _copy(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: _copy(item) for key, item in value.items()}
-    return (
-        [_copy(item) for item in value]
-        if type(value) is list
-        else copy.copy(value)
-        if type(value) is set
-        else value
-    )
+    kind = type(value)
+    if kind in _MAPPINGS:
+        twin = value.copy()
+        for key, item in value.items():
+            twin[key] = _copy(item)
+        return twin
+    if kind is list:
+        return [_copy(item) for item in value]
+    return value.copy() if kind in _CONTAINERS else value
+
+
+def _spelled(value: Any) -> Json | None:
+    """A literal for the value or, for the containers of collections, a call of its class."""
+    kind = type(value)
+    if kind not in _CONTAINERS or kind.__module__ == "builtins":
+        return literals.literal(value, _MOST_NODES)
+    args: list[tuple[str, Any]] = [("", value.default_factory)] if kind is defaultdict else []
+    if value:
+        args.append(("", list(value) if kind is deque else dict(value)))
+    if kind is deque and value.maxlen is not None:
+        args.append(("maxlen", value.maxlen))
+    spelled = [{"name": n, "keyword": bool(n), "value": literals.literal(v, _MOST_NODES)} for n, v in args]
+    if any(arg["value"] is None for arg in spelled):
+        return None
+    return {"k": "object", "call": {"fn": literals.ref_of(kind), "form": "constructor", "args": spelled}}
+
+
+def _defaults_pin(function: Any, holder: str) -> Json | None:
+    ref, spelled = literals.ref_of(function), literals.literal(getattr(function, holder), _MOST_NODES)
+    if ref is None or spelled is None:
+        return None
+    return {"kind": "state", "at": {**ref, "name": f"{ref['name']}.{holder}"}, "value": spelled}
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -61,13 +89,13 @@ def _same(a: Any, b: Any) -> bool:
 def _refill(container: Any, saved: Any) -> None:
     if type(container) in _CONTAINERS:
         container.clear()
-        (container.extend if type(container) is list else container.update)(_copy(saved))
+        (container.extend if type(container) in (list, deque) else container.update)(_copy(saved))
 
 
 class State:
     def __init__(self, index: Index) -> None:
         self._slots: dict[tuple[int, str], _Slot] = {}
-        self._defaults: list[tuple[str, Any, Any]] = []
+        self._defaults: list[tuple[str, Any, Any, Json | None]] = []
         self._caches: dict[int, Any] = {}
         # The slots that each unit names: only those of the units that ran need a look.
         self._named: dict[int, list[_Slot]] = {}
@@ -92,9 +120,20 @@ class State:
                     self._slot(o, n, n in stored) for o in (variables, *classes[id(variables)]) for n in names
                 ]
                 self._named.setdefault(unit.base, []).extend(slot for slot in found if slot)
-                for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
-                    if type(default) in _CONTAINERS:
-                        self._defaults.append((function.__qualname__, default, _copy(default)))
+                self._watch_defaults(function)
+
+    def _watch_defaults(self, function: Any) -> None:
+        names = function.__code__.co_varnames[: function.__code__.co_argcount]
+        positional = dict(zip(reversed(names), reversed(function.__defaults__ or ())))
+        for holder, defaults in (
+            ("__defaults__", positional),
+            ("__kwdefaults__", function.__kwdefaults__ or {}),
+        ):
+            for name, default in defaults.items():
+                if type(default) in _CONTAINERS:
+                    # A test passes a fresh value for a public parameter. A private one it has to reset.
+                    pin = _defaults_pin(function, holder) if name.startswith("_") else None
+                    self._defaults.append((function.__qualname__, default, _copy(default), pin))
 
     def _slot(self, owner: Any, name: str, assigned: bool) -> _Slot | None:
         value = (owner if type(owner) is dict else vars(owner)).get(name, _MISSING)
@@ -107,7 +146,7 @@ class State:
             return None
         key = (id(owner), name)
         if key not in self._slots:
-            spelled = literals.literal(value, 60)
+            spelled = _spelled(value)
             home = (
                 {"module": owner["__name__"], "name": ""} if type(owner) is dict else literals.ref_of(owner)
             )
@@ -116,6 +155,16 @@ class State:
             at = {"module": home["module"], "name": f"{home['name']}.{name}".lstrip(".")}
             self._slots[key] = _Slot(owner, name, at, spelled)
         return self._slots[key]
+
+    def changes(self, marks: set[int]) -> dict[str, Any]:
+        """The public variables that a run which passed these marks has changed so far, as "module:name"."""
+        found = {}
+        for base in sorted(marks & self._named.keys()) if self._slots else ():
+            for slot in self._named[base]:
+                at = slot.pin["at"]
+                if "._" not in "." + at["name"] and slot.is_changed() and slot.current() is not _MISSING:
+                    found[f"{at['module']}:{at['name']}"] = slot.current()
+        return found
 
     def restore(self, marks: set[int]) -> tuple[list[Json], str]:
         """Undoes a run that passed these marks.
@@ -128,10 +177,13 @@ class State:
             for base in sorted(marks & self._named.keys()):
                 dirty += [slot.pin for slot in self._named[base] if slot.restore()]
         leaky = ""
-        for function, default, saved in self._defaults:
+        for function, default, saved, pin in self._defaults:
             if not _same(default, saved):
                 _refill(default, saved)
-                leaky = function
+                if pin is None:
+                    leaky = function
+                else:
+                    dirty.append(pin)
         for cache in self._caches.values():
             cache.cache_clear()
         return dirty, leaky

@@ -1,4 +1,4 @@
-"""The standard streams of a run, and the warnings that it issues."""
+"""The standard streams of a run, and the warnings and log records that it issues."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ import sys
 import warnings
 from typing import Any
 
-from .. import cover
+from .. import cover, literals
+from . import shadow
+from .hooks import when_imported
 from .pins import Json, pins
 
 _NO_INPUT: Json = {"k": "str", "v": "a\n"}
@@ -37,19 +39,21 @@ class _Sink(io.RawIOBase):
 
 class _Input:
     def __init__(self) -> None:
-        self._text: io.StringIO | None = None
+        self._text: Any = None
 
-    def _source(self) -> io.StringIO:
+    def _source(self) -> Any:
         if self._text is None:
             value = pins.value("stdin", None, _NO_INPUT)
             pins.use("stdin", value=value)
-            self._text = io.StringIO(pins.build(value))
+            self._text = io.StringIO(literals.from_scalar(value))
+            if pins.traced:
+                self._text = shadow.Reading(self._text, value)
         return self._text
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._source(), name)
 
-    def __iter__(self) -> io.StringIO:
+    def __iter__(self) -> Any:
         return self._source()
 
 
@@ -67,20 +71,50 @@ class Streams:
         self.warned: list[type] = []
         warnings.simplefilter("always")
         warnings.showwarning = self._warn
-        if "logging" in sys.modules:
-            logging = sys.modules["logging"]
-            logging.root.addHandler(logging.NullHandler())
+        self._records: list[Any] = []
+        self._input: object = None
+        when_imported("logging", self._adapt_logging)
+
+    def _adapt_logging(self, logging: Any) -> None:
+        handler = logging.Handler(logging.WARNING)
+        handler.emit = self._log
+        logging.root.addHandler(handler)
+
+    def _log(self, record: Any) -> None:
+        try:
+            # Its arguments may change later.
+            self._records.append((record.pathname, record.levelname, record.getMessage()))
+        except Exception:
+            self._records.append(("", "", ""))
+
+    def logged(self) -> list[tuple[str, str]] | None:
+        """The level and text of each warning or worse since clear(); None unless all are the package's."""
+        if not all(pins.is_ours(path) for path, _, _ in self._records):
+            return None
+        return [(level, text) for _, level, text in self._records]
+
+    def replaced(self) -> str:
+        """Names a stream that the run left replaced."""
+        if sys.stdout is not self._texts[0]:
+            return "sys.stdout"
+        return (
+            "sys.stderr"
+            if sys.stderr is not self._texts[1]
+            else ""
+            if sys.stdin is self._input
+            else "sys.stdin"
+        )
 
     def _warn(self, message: Any, category: type, *_: Any, **__: Any) -> None:
         if category not in self.warned and category is not ResourceWarning:
             self.warned.append(category)
 
     def begin(self) -> None:
-        sys.stdin = _Input()  # type: ignore[assignment]
+        self._input = vars(sys)["stdin"] = _Input()
         sys.stdout, sys.stderr = self._texts
 
     def clear(self) -> None:
-        self.warned = []
+        self.warned, self._records = [], []
         for sink in self._sinks:
             sink.count = 0
             _lseek(sink.fd, 0, os.SEEK_SET)
