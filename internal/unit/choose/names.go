@@ -41,7 +41,7 @@ func (c *Chooser) name(tests []naming) {
 	}
 	for i := range tests {
 		tests[i].choosePhrases(tests, holders)
-		c.document(&tests[i])
+		c.document(&tests[i], holders)
 	}
 	for _, refine := range []func([]*naming){byBoundary, byArguments, byResult, byArguments, byLetter} {
 		alike := map[string][]*naming{}
@@ -216,6 +216,11 @@ func byArguments(group []*naming) {
 			}
 		}
 	}
+	// A test that has no name yet, and no rival for one, is called by its first inputs.
+	if len(group) == 1 && len(places) > 1 && len(described[0][places[0]]+described[0][places[1]]) < longestLabel*2/3 {
+		group[0].extras = []string{described[0][places[0]], strings.Replace(described[0][places[1]], "with_", "and_", 1)}
+		return
+	}
 	best, most := "", min(len(group)-1, 1)
 	for _, place := range places {
 		kinds := map[string]bool{}
@@ -276,7 +281,7 @@ func byLetter(group []*naming) {
 
 // document states the path condition: all of it if it is short and the target's own, and else the
 // parts that tell this test from the others.
-func (c *Chooser) document(n *naming) {
+func (c *Chooser) document(n *naming, holders map[*unit.Mark]int) {
 	test := n.test
 	facts := slices.DeleteFunc(slices.Clone(n.facts), func(m *unit.Mark) bool {
 		return m.About != "" && !m.Holds && !slices.Contains(n.said, m) &&
@@ -284,6 +289,10 @@ func (c *Chooser) document(n *naming) {
 	})
 	if n.cause != nil && !slices.Contains(facts, n.cause) {
 		facts = append(slices.Clone(facts), n.cause)
+	}
+	rarest := slices.SortedStableFunc(slices.Values(facts), func(a, b *unit.Mark) int { return holders[a] - holders[b] })
+	if len(facts) > mostConditions {
+		rarest = rarest[:mostConditions/2]
 	}
 	var shown []string
 	implied := 0
@@ -297,7 +306,7 @@ func (c *Chooser) document(n *naming) {
 			implied++
 			continue
 		}
-		if slices.Contains(n.said, mark) || !n.borrowed && (len(facts) <= mostConditions || i >= len(facts)-mostConditions/2) {
+		if slices.Contains(n.said, mark) || !n.borrowed && slices.Contains(rarest, mark) {
 			shown = append(shown, mark.Text)
 		}
 	}

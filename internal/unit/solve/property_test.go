@@ -81,7 +81,7 @@ func TestLoweringAgreesWithDirectEvaluation(t *testing.T) {
 		if why == malformed {
 			t.Fatalf("%q with %q: %s", fact, values, why)
 		}
-		if why != "" || !f.is(f.dag.and(f.assumptions...)) {
+		if why != "" || !f.is(f.and(f.assumptions...)) {
 			continue
 		}
 		if checked++; !f.holds(p.start()) {

@@ -74,7 +74,7 @@ type Answer struct {
 }
 
 const (
-	defaultPatience = 5 * time.Second
+	defaultPatience = 30 * time.Second
 	maxCached       = 20_000
 )
 
