@@ -19,7 +19,7 @@ from .world.pins import Json, pins
 _MOST_NODES, _MOST_ITEMS, _MOST_FIELDS, _DEEPEST, _LONGEST_TEXT = 160, 40, 14, 6, 1200
 _PLENTY = 3
 RAISE = dis.opmap["RAISE_VARARGS"]
-_COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "frozenset"}
+_COLLECTIONS: dict[type, str] = {list: "list", tuple: "tuple", set: "set", frozenset: "frozenset"}
 _BASES = (str, int, float, bytes, dict, *_COLLECTIONS)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}|<\w*Mock [^<>]*id='\d+'>")
 # The system's own wording of an error follows this.

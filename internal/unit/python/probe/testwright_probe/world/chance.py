@@ -167,7 +167,7 @@ def begin() -> None:
     generator = _generator()
     if generator is not None:
         seed = int(pins.value("random", None, _USUAL_SEED)["v"])
-        reseed = type(generator).__mro__[1].seed  # the one in C, which is all that an int needs
+        reseed = sys.modules["_random"].Random.seed  # the one in C, which is all that an int needs
         if seed not in _first_draws:
             reseed(generator, seed)
             _first_draws[seed] = generator.random()

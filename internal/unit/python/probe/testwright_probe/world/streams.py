@@ -20,6 +20,8 @@ _write, _lseek = os.write, os.lseek
 class _Sink(io.RawIOBase):
     """Writes straight to a descriptor, and counts, to tell its bytes from those written past it."""
 
+    name = "<stream>"
+
     def __init__(self, fd: int) -> None:
         self.fd = fd
         self.count = 0
