@@ -7,17 +7,21 @@ that was not rewritten, it is made plain first.
 from __future__ import annotations
 
 import ast
+from types import ModuleType
 from typing import Any
 
 from . import covering
 from .rewriter import ConditionRewriter, call, changed, const, load, not_, place, probe_case, statement
-from .sites import branch_site, site
+from .sites import TRUE, branch_site, site
 from .units import Definition, Unit
 
 _LOAD, _STORE = ast.Load(), ast.Store()
 # These would see a Sym where the code put a value.
 _INTROSPECTION = frozenset({"locals", "eval", "exec"})
 _FRAME_BOUND = frozenset({"super", "globals"})
+# A function with one of these depends on more than its arguments, or hides when its parts run.
+_OPEN = (ast.Import, ast.ImportFrom, ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.Nonlocal)
+_BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Add, ast.Sub)
 
 
 def rt(at: Any, name: str, *args: Any) -> ast.expr:
@@ -35,13 +39,61 @@ def _shape(target: ast.expr) -> Any:
     return "*" if isinstance(target, ast.Starred) else None
 
 
+def _lambda(body: ast.expr, names: tuple[str, ...] = ()) -> ast.expr:
+    params = [ast.arg(name, **place(body)) for name in names]
+    return ast.Lambda(ast.arguments([], params, None, [], [], None, []), body, **place(body))
+
+
+def _is_bitwise(node: ast.expr) -> bool:
+    """Whether an expression is so plain that evaluating it needlessly does no harm."""
+    if not isinstance(node, ast.BinOp):
+        return isinstance(node, (ast.Name, ast.Constant))
+    is_shift = isinstance(node.op, (ast.LShift, ast.RShift)) and isinstance(node.right, ast.Constant)
+    return (is_shift or isinstance(node.op, _BITWISE)) and _is_bitwise(node.left) and _is_bitwise(node.right)
+
+
+def _assignment(block: list[ast.stmt]) -> tuple[ast.Name, ast.expr] | None:
+    """The variable and its new value, for a block that only assigns to one."""
+    node = block[0] if len(block) == 1 else None
+    if isinstance(node, ast.Assign) and len(node.targets) == 1 and isinstance(node.targets[0], ast.Name):
+        return node.targets[0], node.value
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        value = ast.BinOp(load(node.target), node.op, node.value, **place(node))
+        value.__dict__["site"] = branch_site(node)
+        return node.target, value
+    return None
+
+
+def _feedback(node: ast.stmt) -> tuple[ast.Name, ast.expr, ast.expr, ast.expr] | None:
+    """Reads a statement as `x = a if x & mask else b`, the step of a CRC, and gives x, the test, a and b."""
+    first = _assignment(node.body if isinstance(node, ast.If) else [node])
+    if first is None:
+        return None
+    target, value = first
+    if isinstance(node, ast.If):
+        second = _assignment(node.orelse) if node.orelse else (target, load(target))
+        if second is None or second[0].id != target.id:
+            return None
+        test, other = node.test, second[1]
+    elif isinstance(value, ast.IfExp):
+        test, value, other = value.test, value.body, value.orelse
+    else:
+        return None
+    tests_bits = isinstance(test, ast.BinOp) and isinstance(test.op, ast.BitAnd)
+    feeds_back = tests_bits and any(getattr(n, "id", "") == target.id for n in ast.walk(test))
+    return (
+        (target, test, value, other) if feeds_back and all(map(_is_bitwise, (test, value, other))) else None
+    )
+
+
 class _Tracing(ConditionRewriter):
     prefix = "s_"
 
-    def __init__(self, unit: Unit, shared: set[str], closed: bool) -> None:
+    def __init__(self, unit: Unit, shared: set[str], reliance: Any) -> None:
         self._class = unit.classes[-1].lstrip("_") if unit.classes else ""
         self._shared = shared  # global and nonlocal names, which outlive the run
-        self._closed = closed
+        self._reliance = reliance
+        self._loops = 0
 
     def _mangled(self, name: str) -> str:
         private = self._class and name.startswith("__") and not name.endswith("__")
@@ -63,7 +115,7 @@ class _Tracing(ConditionRewriter):
         named = [p.arg for p in (*a.posonlyargs, *a.args, *a.kwonlyargs)]
         extras = [ast.Name(p.arg, _LOAD, **place(node)) if p else None for p in (a.vararg, a.kwarg)]
         values = _tuple(node, [ast.Name(name, _LOAD, **place(node)) for name in named])
-        enter = rt(node, "enter", tuple(named), values, *extras, self._closed)
+        enter = rt(node, "enter", tuple(named), values, *extras, self._reliance)
         targets = [ast.Name("_tw_" if n in self._shared else n, _STORE, **place(node)) for n in named]
         entry = [statement(node, "tick"), ast.Assign([_tuple(node, targets, _STORE)], enter, **place(node))]
         return covering.with_entry(self.block(node.body), entry)
@@ -82,7 +134,14 @@ class _Tracing(ConditionRewriter):
         )
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
-        return changed(node, args=self.visit(node.args), body=rt(node, "leave", self.visit(node.body)))
+        body, a = self.visit(node.body), node.args
+        names = tuple(p.arg for p in (*a.posonlyargs, *a.args, *a.kwonlyargs))
+        if names and not any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in ast.walk(node)):
+            # A lambda cannot assign to its parameters, so an inner one gets them with their terms.
+            values = _tuple(node, [ast.Name(name, _LOAD, **place(node)) for name in names])
+            entered = ast.Starred(rt(node, "enter", names, values, None, None, None), _LOAD, **place(node))
+            body = ast.Call(_lambda(body, names), [entered], [], **place(node))
+        return changed(node, args=self.visit(a), body=rt(node, "leave", body))
 
     def visit_Return(self, node: ast.Return | ast.Yield) -> ast.AST:
         return changed(node, value=node.value and rt(node, "leave", self.visit(node.value)))
@@ -97,7 +156,8 @@ class _Tracing(ConditionRewriter):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         if isinstance(node.func, ast.Name) and node.func.id in _FRAME_BOUND:
-            return changed(node, args=[self.plain(a) for a in node.args])
+            args = [a if isinstance(a, ast.Starred) else self.plain(a) for a in node.args]
+            return rt(node, "opaque", changed(node, args=args))
         result = rt(node, "call", site(node), self.visit(node.func), *map(self.visit, node.args))
         keywords = []
         for keyword in node.keywords:
@@ -107,12 +167,44 @@ class _Tracing(ConditionRewriter):
 
     # Statements
 
+    def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        return [self._merged(s) if self._loops else self.visit(s) for s in statements]
+
+    def _merged(self, node: ast.stmt) -> Any:
+        step = _feedback(node)
+        if step is None or step[0].id in self._shared:
+            return self.visit(node)
+        target, test, *arms = step
+        merged = rt(node, "merge", self.visit(test), *(_lambda(self.visit(arm)) for arm in arms))
+        assign = ast.Assign([target], merged, **place(node))
+        return ast.If(rt(node, "is_whole", load(target)), [assign], [self.visit(node)], **place(node))
+
+    def _turn(self, node: ast.While | ast.For | ast.AsyncFor) -> list[ast.stmt]:
+        self._loops += 1
+        body = self.block(node.body)
+        self._loops -= 1
+        return [statement(node, "tick"), *body]
+
+    def visit_Try(self, node: ast.Try) -> ast.stmt:
+        at = site(node)
+        simple = (ast.Name, ast.Attribute, ast.Tuple, ast.Load)
+        caught = [
+            _tuple(node, [site(h) + TRUE, h.type or ast.Name("Exception", _LOAD, **place(h))])
+            for h in node.handlers
+            if h.type is None or all(isinstance(n, simple) for n in ast.walk(h.type))
+        ]
+        watched = ast.Try(self.block(node.body), [], [], [statement(node, "s_end_try", at)], **place(node))
+        return self.copy(
+            node, body=[statement(node, "s_begin_try", at, _lambda(_tuple(node, caught))), watched]
+        )
+
+    visit_TryStar = visit_Try
+
     def visit_If(self, node: ast.If) -> ast.stmt:
         return self.copy(node, test=self.condition(node.test))
 
     def visit_While(self, node: ast.While) -> ast.stmt:
-        body = [statement(node, "tick"), *self.block(node.body)]
-        return self.copy(node, test=self.condition(node.test), body=body)
+        return self.copy(node, test=self.condition(node.test), body=self._turn(node))
 
     def _items(self, node: ast.For | ast.AsyncFor | ast.comprehension, at: int, is_async: bool) -> Any:
         if is_async or self._stores_shared(node.target):
@@ -121,7 +213,7 @@ class _Tracing(ConditionRewriter):
 
     def visit_For(self, node: ast.For | ast.AsyncFor) -> ast.stmt:
         items = self._items(node, branch_site(node), isinstance(node, ast.AsyncFor))
-        return self.copy(node, iter=items, body=[statement(node, "tick"), *self.block(node.body)])
+        return self.copy(node, iter=items, body=self._turn(node))
 
     visit_AsyncFor = visit_For
 
@@ -132,7 +224,7 @@ class _Tracing(ConditionRewriter):
         return changed(node, exc=self.plain(node.exc), cause=self.plain(node.cause))
 
     def visit_withitem(self, node: ast.withitem) -> ast.withitem:
-        return self.copy(node, context_expr=self.plain(node.context_expr))
+        return self.copy(node, context_expr=rt(node.context_expr, "opaque", self.visit(node.context_expr)))
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
         return self.copy(node, type=self.plain(node.type))
@@ -176,7 +268,7 @@ class _Tracing(ConditionRewriter):
         owner, key, is_attribute = self._place(node)
         if isinstance(node.ctx, ast.Load):
             return (
-                rt(node, "attribute", owner, key)
+                rt(node, "attribute", site(node), owner, key)
                 if is_attribute
                 else rt(node, "item", site(node), owner, key)
             )
@@ -297,16 +389,28 @@ def _rewrite(unit: Unit) -> Definition | None:
             return None
     if names & _INTROSPECTION:
         return None
-    closed = not shared and all(
-        _is_closed(f.__globals__, names) and not f.__closure__ for f, _ in unit.functions
-    )
-    return changed(unit.node, body=_Tracing(unit, shared, closed).body(unit.node))
+    return changed(unit.node, body=_Tracing(unit, shared, _reliance(unit, names)).body(unit.node))
 
 
-def _is_closed(variables: dict[str, Any], names: set[str]) -> bool:
-    """Whether the module variables among names are all definitions, or numbers named as constants."""
-    used = {name: variables[name] for name in names if name in variables}
-    return all(callable(v) or (name.isupper() and type(v) in (int, float)) for name, v in used.items())
+def _reliance(unit: Unit, names: set[str]) -> tuple[str, tuple[str, ...], tuple[str, ...]] | None:
+    """The constants and definitions that a function reads, or None if it may read anything else."""
+    if not unit.functions or any(f.__closure__ for f, _ in unit.functions):
+        return None
+    for node in ast.walk(unit.node):
+        if isinstance(node, _OPEN):
+            return None
+        if isinstance(node, ast.arguments) and any(isinstance(n, ast.Call) for n in ast.walk(node)):
+            return None
+    # Annotations are not evaluated by a call.
+    parts = [*unit.node.body, *unit.node.args.defaults, *filter(None, unit.node.args.kw_defaults)]
+    read = names & {getattr(n, "id", "") for part in parts for n in ast.walk(part)}
+    if unit.classes and any(not isinstance(d, ast.Constant) for d in parts[len(unit.node.body) :]):
+        return None  # a default can name a variable of the class
+    variables = unit.functions[0][0].__globals__
+    used = sorted(read & variables.keys())
+    defined = tuple(n for n in used if callable(variables[n]) or type(variables[n]) is ModuleType)
+    constants = tuple(n for n in used if n not in defined)
+    return (unit.filename, constants, defined) if all(n.isupper() for n in constants) else None
 
 
 def use(unit: Unit) -> None:

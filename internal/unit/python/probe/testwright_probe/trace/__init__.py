@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import builtins
 
-from . import access, calls, collections, compare, library, numbers, patterns, state, text
+from . import access, calls, collections, compare, formats, library, numbers, patterns, state, text
 
 __all__ = ["library"]
 
@@ -16,6 +16,9 @@ _HELPERS = {
     "plain": state.plain,
     "leave": state.leave,
     "received": state.received,
+    "begin_try": state.begin_try,
+    "end_try": state.end_try,
+    "opaque": state.opaque,
     "test": compare.test,
     "hold": compare.hold,
     "held": compare.held,
@@ -23,6 +26,8 @@ _HELPERS = {
     "right": compare.right,
     "binary": numbers.binary,
     "unary": numbers.unary,
+    "is_whole": numbers.is_whole,
+    "merge": numbers.merge,
     "call": calls.call,
     "enter": calls.enter,
     "iterate": collections.iterate,
@@ -37,7 +42,7 @@ _HELPERS = {
     "Slot": access.Slot,
     "updater": access.updater,
     "interpolate": text.concatenate,
-    "field": text.field,
+    "field": formats.field,
     "try_pattern": patterns.try_pattern,
     "captured": patterns.captured,
 }

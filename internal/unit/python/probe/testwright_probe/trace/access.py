@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from types import BuiltinMethodType
+from itertools import islice
+from types import BuiltinMethodType, ModuleType
 from typing import Any
 
-from . import numbers
-from .collections import add_key, character, elements, realign, remember
-from .compare import membership
+from . import documents, numbers
+from .collections import add_key, character, elements, keys_of, realign, remember
+from .compare import equal_term, membership
 from .state import (
     MaybeTerm,
     Sym,
@@ -25,31 +27,42 @@ from .state import (
     received,
     shape_for,
     shape_of,
+    sort_of,
     store,
     string,
     suggest,
     symbolic,
+    term,
     term_in,
+    undo_of,
     whole,
 )
-from .terms import family, length_of, term_of, time_part
+from .terms import family, frozen, length_of, term_of, time_part
 
 _LARGEST_TABLE = 64
 
 
-def attribute(x: Any, name: str) -> Any:
+def attribute(site: int, x: Any, name: str) -> Any:
     x = lift(x)
     owner = plain(x)
     now.returned = None
     value = getattr(owner, name)
-    if type(x) is Sym:
-        if type(value) is BuiltinMethodType:
-            method = Sym(value)
-            method.owner = x
-            return method
-        return symbolic(
-            value, time_part(x, name) if family(owner) not in ("number", "str", "bytes") else None
-        )
+    if type(owner) is ModuleType and owner.__name__ == "math" and callable(value):
+        return value
+    if name in ("tzinfo", "utcoffset") and family(owner) == "datetime":
+        zone = sys.modules["datetime"].timezone.utc
+        suggest(site + 1, x, [owner.replace(tzinfo=None if owner.tzinfo else zone)])
+    if type(x) is Sym and type(value) is BuiltinMethodType:
+        method = Sym(value)
+        method.owner = x
+        return method
+    found = documents.component(x, name, value) if origin_of(x) or undo_of(x) else None
+    if found is not None:
+        return found
+    if term_in(x) is not None:
+        is_time = family(owner) not in ("number", "str", "bytes")
+        drop()
+        return symbolic(value, time_part(x, name) if is_time else now.fields.get((x.t, name)))
     drop()
     return received(value) if now.returned is not None else part(owner, name, value)
 
@@ -67,7 +80,11 @@ def item(site: int, x: Any, key: Any) -> Any:
         if type(owner) is dict:
             look_up(site, x, key)
         drop()
-        return part(owner, index, owner[index])
+        now.pending = ((x, key), {})
+        return entry(owner, key, owner[index])
+    if type(owner) is bytearray and frozen(x) is not x and type(index) in (int, slice):
+        found = item(site, frozen(x), key)
+        return found if type(index) is int else thawed(found)
     if type(owner).__name__ == "Match":
         from .regex import group
 
@@ -79,6 +96,30 @@ def item(site: int, x: Any, key: Any) -> Any:
     drop()
     now.pending = ((x, key), {})
     return received(owner[index])
+
+
+def thawed(x: Any) -> bytearray:
+    """A bytearray of some bytes, which keeps their term for as long as it is not changed."""
+    result = bytearray(plain(x))
+    shape_for(result).source = x
+    drop()
+    return result
+
+
+def entry(table: dict[Any, Any], key: Any, value: Any, *default: Any) -> Any:
+    """What a look-up gave. For a symbolic key, its term chooses among all the values of its type."""
+    found = part(table, plain(key), value) if not default or plain(key) in table else default[0]
+    if term_in(key) is None or type(value) not in (int, float, str) or len(table) > _LARGEST_TABLE:
+        return found
+    if type(table) is not dict or origin_of(table):
+        return found
+    result = term_of(default[0] if default and type(plain(default[0])) is type(value) else found)
+    for other in islice(keys_of(table), _LARGEST_TABLE):
+        x = part(table, plain(other), table[plain(other)])
+        same, t = equal_term(key, other), term_of(x) if type(plain(x)) is type(value) else None
+        if same is not None and t is not None and result is not None:
+            result = term("ite", "real" if type(value) is float else sort_of(t), same, t, result)
+    return symbolic(value, result)
 
 
 def look_up(site: int, table: Any, key: Any) -> None:
@@ -142,7 +183,7 @@ def _slice(x: Any, bounds: slice) -> Any:
     low, high = (part(bounds, i, bound) for i, bound in enumerate((bounds.start, bounds.stop)))
     whole_text = term_of(x)
     if whole_text is None or all(term_in(v) is None for v in (x, low, high)):
-        return result
+        return symbolic(result, None)
     if bounds.step is not None:
         if bounds == slice(None, None, -1):
             return symbolic(result, string("reverse", whole_text))
@@ -193,7 +234,7 @@ class Slot:
 
 def updater(site: int, op: str, x: Any, key: Any, is_attribute: bool) -> Callable[[Any], None]:
     """Reads the target of an augmented assignment, and returns the rest of it."""
-    old = attribute(x, key) if is_attribute else item(site, x, key)
+    old = attribute(site, x, key) if is_attribute else item(site, x, key)
 
     def update(operand: Any) -> None:
         Slot(site, x, is_attribute)[key] = numbers.binary(site, op, old, operand, True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..build import Builder, Json
 from ..world import http
-from . import calls, compare, state
+from . import calls, compare, documents, state
 from .collections import add_key, remember
 from .state import Sym, shape_for, term
 from .terms import constant
@@ -17,11 +17,22 @@ _SORTS = {"bool": "bool", "str": "str", "bytes": "str", "float": "real", "decima
 _SORTS.update(dict.fromkeys(("int", "date", "datetime", "time", "duration"), "int"))
 # Sites are far larger, so this one is free for the truth of a returned value.
 _RESULT_SITE = 4
+_LOADS = json.loads
 
 
 class TracedBuilder(Builder):
     def plain(self, x: Any) -> Any:
         return state.plain(x)
+
+    def value(self, spec: Json) -> Any:
+        made = super().value(spec)
+        if spec["k"] == "func":
+            shape_for(made).origin = spec.get("n", 0)
+        return made
+
+    def plain_value(self, spec: Json) -> Any:
+        # Stand-ins build their results with this, and traced code can take the term from them.
+        return state.leave(self.value(spec))
 
     def numbered(self, spec: Json, value: Any) -> Any:
         number = spec.get("n", 0)
@@ -30,6 +41,8 @@ class TracedBuilder(Builder):
         if spec["k"] == "object":
             if type(value) is not Sym:
                 shape_for(value).origin = number
+            else:
+                value = Sym(value.v, value.t, number)
             return value
         sort = _SORTS.get(spec["k"])
         # NaN and the infinities are no reals; a run on them stays concrete.
@@ -65,8 +78,16 @@ def _decoded(function: Any) -> calls.Model:
 
     def model(site: int, *args: Any, **named: Any) -> Any:
         state.drop()
-        result = function(*map(state.plain, args), **{name: state.plain(x) for name, x in named.items()})
-        return http.body[0] if http.body and result == http.body[0] else result
+        source = args[0] if args and function is _LOADS and type(args[0]) is Sym else None
+        try:
+            result = function(*map(state.plain, args), **{name: state.plain(x) for name, x in named.items()})
+        except ValueError:
+            if source is not None:
+                state.suggest(site + 1, source, ["{}", "[1]"])
+            raise
+        if http.body and result == http.body[0]:
+            return http.body[0]
+        return result if source is None else documents.decoded(result, source, json.dumps)
 
     return model
 

@@ -22,12 +22,13 @@ from .state import (
     received,
     shape_for,
     shape_of,
+    store,
     string,
     symbolic,
     term_in,
     whole,
 )
-from .terms import length_of
+from .terms import frozen, length_of
 
 # Turns of one loop beyond this are not worth a constraint each.
 _MOST_TURNS = 40
@@ -89,8 +90,7 @@ def collect(kind: str, items: Sequence[Any]) -> Any:
         result = {plain(key): plain(value) for key, value in items}
         for key, value in items:
             add_key(result, key)
-            if type(value) is Sym:
-                shape_for(result).parts[plain(key)] = value
+            store(result, plain(key), value)
         return result
     if kind == "Set":
         members = set(map(plain, items))
@@ -122,12 +122,26 @@ def iterate(site: int, x: Any, shape: Any = None) -> Iterator[Any]:
     x = lift(x)
     value = plain(x)
     note_order(value)
-    items = _walk(site, x, value, iter(value))
+    items = _view(site, value) or _walk(site, frozen(x), value, iter(value))
     return items if shape is None else (unpack(site, item, shape) for item in items)
 
 
+def _view(site: int, view: Any) -> Iterator[Any] | None:
+    """Walks the keys, values or items of a dict that has a shadow."""
+    kind = type(view).__name__
+    shape = shape_of(view) if kind in ("dict_keys", "dict_values", "dict_items") else None
+    if shape is None:
+        return None
+    table = shape.source
+    keys = _walk(site, table, table, iter(table))
+    if kind == "dict_keys":
+        return keys
+    entries = ((key, part(table, plain(key), table[plain(key)])) for key in keys)
+    return (collect("Tuple", entry) if kind == "dict_items" else entry[1] for entry in entries)
+
+
 def _walk(site: int, x: Any, value: Any, source: Iterator[Any]) -> Iterator[Any]:
-    is_text = term_in(x) is not None
+    is_text = term_in(x) is not None and isinstance(x.v, (str, bytes))
     shadow = shape_of(value)
     if not is_text and shadow is None and not isinstance(source, GeneratorType):
         now.dropped = True
@@ -159,10 +173,12 @@ def relay(site: int, x: Any) -> Iterable[Any]:
     return value if isinstance(value, GeneratorType) else map(leave, iterate(site, x))
 
 
-def unpack(site: int, x: Any, shape: tuple[Any, ...]) -> list[Any]:
+def unpack(site: int, x: Any, shape: tuple[Any, ...]) -> Any:
     """The items for an assignment to a tuple of targets. The assignment itself checks their number."""
     value = plain(x)
     star = shape.index("*") if "*" in shape else None
+    if not hasattr(type(value), "__iter__") and not hasattr(type(value), "__getitem__"):
+        return value
     if isinstance(value, (list, tuple)):
         items = elements(value)
         size = length_of(value)

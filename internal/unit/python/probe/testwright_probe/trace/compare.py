@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import Enum, Flag
 from itertools import islice
 from typing import Any
 
@@ -21,10 +22,12 @@ from .state import (
     plain,
     shape_of,
     sort_of,
+    string,
     suggest,
     term_in,
+    undo_of,
 )
-from .terms import constant, family, length_of, term_of
+from .terms import constant, family, frozen, length_of, term_of
 
 # One value of each common type, to offer when a test of type should go the other way.
 _SAMPLES: tuple[Any, ...] = ("a", 1, [1], {"a": 1}, 1.5, (1,), b"a", True, {1}, None, len)
@@ -99,15 +102,43 @@ def _relation(op: str, a: Any, b: Any) -> MaybeTerm:
     return None if ta is None or tb is None else boolean(op, ta, tb)
 
 
+def _suggest_common(mark: int, sets: tuple[Any, ...], wanted: int) -> None:
+    """Works towards sets that have so many members in common: fills one, then copies it to the other."""
+    small, large = sorted(sets, key=lambda s: len(plain(s)))
+    members = [plain(m) for m in keys_of(plain(large))]
+    if len(members) >= wanted:
+        suggest(mark, small, [type(plain(small))(members[:wanted])])
+        return
+    fresh = range(1, 40) if members and type(members[0]) is int else "abcdefghijklmnopqrstuvwxyz"
+    suggest(mark, large, islice((m for m in fresh if m not in members), 1), "key")
+
+
+def _suggest_subset(mark: int, low: Any, high: Any) -> None:
+    small, large = plain(low), plain(high)
+    if isinstance(small, (set, frozenset)) and isinstance(large, (set, frozenset)):
+        suggest(mark, high, [large | small])
+        suggest(mark, low, [small & large])
+
+
 def _suggest_equal(mark: int, a: Any, b: Any, offset: int = 0) -> None:
     for x, other, step in ((a, plain(b), offset), (b, plain(a), -offset)):
         if type(x) is Sym and x.measured is not None and type(other) is int:
             delta = other + step - x.v
-            if delta and abs(delta) < 300:
+            shape = shape_of(x.measured)
+            if shape is not None and shape.operands:
+                _suggest_common(mark, shape.operands, other + step)
+            elif undo_of(x.measured) and type(plain(x.measured)) in (str, list) and 0 <= other + step < 40:
+                filler = "a" if type(plain(x.measured)) is str else [1]
+                suggest(mark, x.measured, [(plain(x.measured) + filler * delta)[: other + step]])
+            elif delta and abs(delta) < 300:
                 hint("resize", mark, x.measured, delta=delta)
         elif type(x) is Sym and x.owner is not None and isinstance(other, type):
             suggest_types(mark, x.owner, lambda sample, cls=other: type(sample) is cls, other)  # type: ignore[misc]
-        elif x is a or type(x) is Sym or origin_of(x) or type(x) is str:
+        elif type(x) in (set, frozenset) and type(other) in (set, frozenset) and not origin_of(x):
+            shape = shape_of(x)
+            for operand in shape.operands if shape else ():
+                suggest(mark, operand, [type(plain(operand))(other)])
+        elif x is a or type(x) in (Sym, str) or origin_of(x) or isinstance(x, Enum):
             suggest(mark, x, [other + step if step and type(other) in (int, float) else other])
 
 
@@ -136,11 +167,14 @@ def membership(site: int, x: Any, container: Any, found: bool, negated: bool = F
     if type(within) in (str, bytes):
         tx, tc = term_of(x), term_of(container)
         if tx is not None and tc is not None and (term_in(x) is not None or term_in(container) is not None):
-            t = boolean("contains", tc, tx) if type(value) is not int else None
+            t = boolean("contains", tc, string("char", tx) if isinstance(value, int) else tx)
         if not found and type(value) is type(within):
             suggest(mark, container, [within + value, within[:1] + value + within[1:]])
             suggest(mark, x, [within[:1]])
-    elif type(within) is range and within.step == 1 and term_in(x) is not None and family(value) == "number":
+    elif isinstance(within, Flag):
+        if not found:
+            suggest(mark, container, [within | value])
+    elif type(within) is range and within.step == 1 and term_in(x) is not None and type(value) is int:
         t = boolean(
             "and", boolean("le", integer(within.start), x.t), boolean("lt", x.t, integer(within.stop))
         )
@@ -149,6 +183,9 @@ def membership(site: int, x: Any, container: Any, found: bool, negated: bool = F
         if origin_of(container):
             now.dropped = True
             suggest(mark, container, [value], "key")
+        elif undo_of(container) and not found and type(within) in (dict, list):
+            grown = [{**within, value: 1}] if type(within) is dict else [[*within, value]]
+            suggest(mark, container, grown)
         known = [m for m in (equal_term(x, member) for member in members) if m is not None]
         t = boolean("or", *known) if known else None
         if len(known) != len(within):
@@ -167,6 +204,9 @@ def ordering(site: int, op: str, a: Any, b: Any, result: bool) -> None:
         # The nearest value on the other side is the bound itself, or one step past it.
         step = 0 if result == strict else -1 if strict else 1
         _suggest_equal(site + (not result), low, high, step)
+    elif isinstance(plain(a), (set, frozenset)):
+        if not result:
+            _suggest_subset(site + 1, low, high)
     elif shape_of(plain(a)) is None and constant(plain(b)) is not None:
         _suggest_equal(site + (not result), a, b)
 
@@ -181,10 +221,11 @@ def compare(site: int, op: str, a: Any, b: Any, as_condition: bool) -> Any:
     if type(result) is bool:
         negated = op in _NEGATED
         op = _NEGATED.get(op, op)
+        x, y = (a, b) if op == "Is" else (frozen(a), frozen(b))
         if op == "In":
-            membership(site, a, b, result != negated, negated)
+            membership(site, x, y, result != negated, negated)
         elif op in ("Eq", "Is"):
-            equality(site, a, b, result != negated, op == "Is", negated)
+            equality(site, x, y, result != negated, op == "Is", negated)
         else:
             ordering(site, op, a, b, result)
     _right = b

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import access, numbers, regex, text
+from . import access, binary, dates, documents, formats, maths, numbers, regex, text
 from .calls import Model, call, lazily, models
-from .collections import collect, iterate, realign
+from .collections import collect, iterate, keys_of, realign, unpack
 from .compare import suggest_types, test, truth_term
 from .state import (
     MaybeTerm,
@@ -22,12 +22,14 @@ from .state import (
     integer,
     now,
     origin_of,
+    part,
     plain,
     received,
     shape_for,
     shape_of,
     sort_of,
     string,
+    suggest,
     symbolic,
     term,
     term_in,
@@ -71,10 +73,12 @@ def _bool(site: int, x: Any) -> Any:
 
 @_models(int)
 def _int(site: int, x: Any, base: Any = None) -> Any:
-    if _is_text(x) and plain(base) != 0:
-        t = text.require_number(site, x, int, min(plain(base) or 10, 36))
+    if _is_text(x) and (base is None or plain(base) in range(2, 37)):
+        t = text.require_number(site, x, int, int(plain(base) or 10))
         return symbolic(int(x.v) if base is None else int(x.v, plain(base)), t)
     t = _number(x)
+    if type(plain(x)) is str and not plain(x).strip().lstrip("+-").isdigit():
+        suggest(site + 1, x, ["1"])
     if t is None or base is not None:
         return NotImplemented
     return symbolic(int(x.v), t if sort_of(t) == "int" else whole("trunc", t))
@@ -82,8 +86,8 @@ def _int(site: int, x: Any, base: Any = None) -> Any:
 
 def _to_real(convert: Any, site: int, x: Any) -> Any:
     if _is_text(x):
-        text.require_number(site, x, convert)
-        return symbolic(convert(x.v), term("parsereal", "real", x.t))
+        t = text.require_number(site, x, convert)
+        return symbolic(convert(x.v), t)
     drop()
     return NotImplemented if _number(x) is None else symbolic(convert(x.v), _number(x))
 
@@ -96,13 +100,14 @@ def _str(site: int, x: Any) -> Any:
         # The usual way to a Decimal; the digits themselves are not modelled.
         spelled = Sym(str(x.v))
         spelled.owner = x
+        drop()
         return spelled
-    return text.as_text(x, str(x.v))
+    return dates.written(site, x) if family(x.v) == "date" else text.as_text(x, str(x.v))
 
 
 @_models(format)
 def _format(site: int, x: Any, spec: Any = "") -> Any:
-    return text.field(x, -1, plain(spec))
+    return formats.field(x, -1, plain(spec))
 
 
 @_models(ord)
@@ -132,6 +137,8 @@ def _of_number(function: Any, op: str, site: int, x: Any) -> Any:
         drop()
         return symbolic(function(x.v), term(op, "real", t))
     if op == "abs":
+        if family(x.v) == "number":
+            branch(site + 2, boolean("lt", t, integer(0)), x.v < 0)
         return symbolic(function(x.v), term(op, sort_of(t), t))
     return symbolic(function(x.v), t if sort_of(t) == "int" else whole(op, t))
 
@@ -157,14 +164,36 @@ def _divmod(site: int, a: Any, b: Any) -> Any:
     return collect("Tuple", [numbers.binary(site, op, a, b) for op in ("FloorDiv", "Mod")])
 
 
-@_models(pow, math.pow)
-def _pow(site: int, a: Any, b: Any) -> Any:
-    return NotImplemented if _number(a) is None and _number(b) is None else numbers.binary(site, "Pow", a, b)
+@_models(pow)
+def _pow(site: int, a: Any, b: Any, modulus: Any = None) -> Any:
+    if _number(a) is None and _number(b) is None:
+        return NotImplemented
+    if modulus is None:
+        return numbers.binary(site, "Pow", a, b)
+    if (
+        any(type(plain(x)) is not int for x in (a, b, modulus))
+        or not 0 <= plain(b) <= 8
+        or not plain(modulus)
+    ):
+        return NotImplemented
+    return numbers.binary(site, "Mod", numbers.binary(site, "Pow", a, b), modulus)
+
+
+def _keyed(site: int, options: dict[str, Any], items: list[Any]) -> dict[str, Any]:
+    """The options of a sort, with a key function that is given each item's Sym."""
+    known = {id(plain(x)): x for x in items}
+    result = {name: plain(x) for name, x in options.items()}
+    if result.get("key") is not None:
+        now.exact = False
+        result["key"] = lambda value: plain(call(site + 2, options["key"], known.get(id(value), value)))
+    return result
 
 
 def _extreme(function: Any, site: int, *args: Any, **options: Any) -> Any:
+    if len(args) != 1 and (not args or "default" in options):
+        return NotImplemented
     items = list(iterate(site, args[0]) if len(args) == 1 else args)
-    result = function([plain(x) for x in items], **{k: plain(v) for k, v in options.items()})
+    result = function([plain(x) for x in items], **_keyed(site, options, items))
     terms = [term_of(x) for x in items]
     kinds = {family(plain(x)) for x in items}
     if (
@@ -180,6 +209,9 @@ def _extreme(function: Any, site: int, *args: Any, **options: Any) -> Any:
     for t in known[1:]:
         sort = "real" if "real" in (sort_of(t), sort_of(best)) else "int"
         wins = boolean("lt", t, best) if function is min else boolean("lt", best, t)
+        if len(args) == 2:
+            first, second = map(plain, args)
+            branch(site + 2, wins, bool(second < first if function is min else first < second))
         best = term("ite", sort, wins, t, best)
     if len(known) < len(terms) or sort_of(best) == "real":
         drop()
@@ -188,8 +220,15 @@ def _extreme(function: Any, site: int, *args: Any, **options: Any) -> Any:
 
 @_models(sum)
 def _sum(site: int, items: Any, start: Any = 0) -> Any:
+    if isinstance(plain(start), (str, bytes, bytearray)):
+        return NotImplemented
+    found = [start]
     for x in iterate(site, items):
+        found.append(x)
         start = numbers.binary(site, "Add", start, x)
+    if type(plain(start)) is float:
+        # Since 3.12, sum rounds less than a series of additions does.
+        return symbolic(sum(map(plain, found[1:]), plain(found[0])), term_in(start))
     return start
 
 
@@ -217,13 +256,29 @@ def _set(site: int, items: Any) -> Any:
     return NotImplemented if isinstance(items, (set, frozenset)) else _gather("Set", site, items)
 
 
+@_models(dict)
+def _dict(site: int, source: Any = (), /, **named: Any) -> Any:
+    value = plain(source)
+    if type(value) is dict:
+        pairs = [(key, part(value, plain(key), value[plain(key)])) for key in keys_of(value)]
+    elif hasattr(value, "keys"):
+        return NotImplemented
+    else:
+        found = list(iterate(site, source))
+        if not all(type(pair) in (tuple, list) and len(pair) == 2 for pair in found):
+            return symbolic(dict(map(plain, found), **{k: plain(x) for k, x in named.items()}), None)
+        pairs = [tuple(unpack(site + 2, pair, (None, None))) for pair in found]
+    drop()
+    return collect("Dict", [*pairs, *named.items()])
+
+
 @_models(sorted)
 def _sorted(site: int, items: Any, **options: Any) -> Any:
     drop()
     if isinstance(items, (set, frozenset)) and "key" not in options:
         return NotImplemented
     found = list(iterate(site, items))
-    return realign(sorted(map(plain, found), **{k: plain(v) for k, v in options.items()}), found)
+    return realign(sorted(map(plain, found), **_keyed(site, options, found)), found)
 
 
 @_models(reversed)
@@ -286,6 +341,7 @@ def _range(site: int, *bounds: Any) -> Any:
 @_models(isinstance)
 def _isinstance(site: int, x: Any, classes: Any) -> bool:
     drop()
+    classes = plain(classes)
     result = isinstance(plain(x), classes)
     suggest_types(
         site + (not result), x, lambda v: isinstance(v, classes) != result, () if result else classes
@@ -319,7 +375,7 @@ def _type(site: int, x: Any) -> Any:
 
 @_models(getattr)
 def _getattr(site: int, x: Any, name: Any) -> Any:
-    return access.attribute(x, plain(name))
+    return access.attribute(site, x, plain(name))
 
 
 @_models(setattr)
@@ -341,6 +397,21 @@ def _decimal(cls: Any, site: int, x: Any) -> Any:
     return _to_real(cls, site, x)
 
 
+def _fraction(cls: Any, site: int, top: Any, bottom: Any = 1) -> Any:
+    a, b = term_of(top), term_of(bottom)
+    if a is None or b is None or {type(plain(top)), type(plain(bottom))} != {int}:
+        return NotImplemented
+    if term_in(top) is None and term_in(bottom) is None:
+        return NotImplemented
+    if term_in(bottom) is not None:
+        branch(site, boolean("eq", b, integer(0)), plain(bottom) == 0)
+    drop()
+    result, t = cls(plain(top), plain(bottom)), term("div", "real", a, b)
+    if result.denominator == plain(bottom):
+        now.fields.update({(t, "numerator"): a, (t, "denominator"): b})
+    return symbolic(result, t)
+
+
 def _timedelta(cls: Any, site: int, days: Any = 0, seconds: Any = 0, **others: Any) -> Any:
     parts = {"days": days, "seconds": seconds, **others}
     result = cls(**{name: plain(x) for name, x in parts.items()})
@@ -359,6 +430,16 @@ def add_imported() -> None:
     if "decimal" in sys.modules:
         cls = sys.modules["decimal"].Decimal
         models[id(cls)] = functools.partial(_decimal, cls)
+    if "fractions" in sys.modules:
+        cls = sys.modules["fractions"].Fraction
+        models[id(cls)] = functools.partial(_fraction, cls)
+    for module, name, inverse in documents.DECODERS:
+        if module in sys.modules:
+            function = getattr(sys.modules[module], name)
+            back = getattr(sys.modules[module], inverse)
+            models[id(function)] = functools.partial(documents.decode, function, back)
+    binary.add_imported()
+    models.update(maths.MODELS)
     if "datetime" in sys.modules:
         cls = sys.modules["datetime"].timedelta
         models[id(cls)] = functools.partial(_timedelta, cls)

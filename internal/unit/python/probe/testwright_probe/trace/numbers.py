@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from enum import Flag
 from typing import Any
 
 from .. import cover
-from . import text
+from . import formats, text
 from .collections import elements, remember
 from .state import (
     MaybeTerm,
+    Sym,
     Term,
     boolean,
     branch,
@@ -20,8 +22,10 @@ from .state import (
     now,
     plain,
     received,
+    shape_for,
     shape_of,
     sort_of,
+    suggest,
     symbolic,
     term,
     term_in,
@@ -52,6 +56,7 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
     "Invert": operator.invert,
 }
 _DIVISIONS = ("Div", "FloorDiv", "Mod")
+_SETS = (set, frozenset)
 _TIMES = ("date", "datetime", "timedelta")
 
 
@@ -78,14 +83,14 @@ def binary(site: int, op: str, a: Any, b: Any, in_place: bool = False) -> Any:
     result = _apply(op, va, vb, in_place)
     if joined is not None:
         return remember(result, joined)
-    if kinds[0] in ("str", "bytes"):
-        if op == "Add":
+    if type(va) in (str, bytes) and type(result) is type(va):
+        if op == "Add" and type(vb) is type(va):
             return text.concatenate(a, b)
-        return (
-            text.assembled(result, elements(vb) if type(vb) is tuple else [b])
-            if op == "Mod"
-            else symbolic(result, None)
-        )
+        return formats.percent(a, b, result) if op == "Mod" else symbolic(result, None)
+    if type(result) in (set, frozenset) and not in_place and type(va) in _SETS and type(vb) in _SETS:
+        shape_for(result).operands = a, b
+    elif op == "BitAnd" and isinstance(va, Flag) and type(vb) is type(va) and not result:
+        suggest(site + 1, a, [va | vb])
     if term_in(a) is None and term_in(b) is None:
         if not (kinds[0] and kinds[1]):
             drop()
@@ -122,11 +127,32 @@ def _on_times(op: str, kinds: tuple[str, str], a: Term, b: Term, result: Any) ->
     return whole("floordiv", seconds, integer(DAY)) if family(result) == "date" else seconds
 
 
+def is_whole(x: Any) -> bool:
+    return type(x) is Sym and type(x.v) is int and x.t is not None
+
+
+def merge(tested: Any, if_set: Callable[[], Any], if_clear: Callable[[], Any]) -> Any:
+    """One step of a checksum. Both arms go into one term, or every bit would double the paths."""
+    is_set = bool(plain(tested))
+    result = if_set() if is_set else if_clear()
+    drop()
+    try:
+        other = if_clear() if is_set else if_set()
+    except (NameError, TypeError):
+        return result
+    bits, taken, untaken = term_of(tested), term_of(result), term_of(other)
+    if bits is None or taken is None or untaken is None or {type(plain(result)), type(plain(other))} != {int}:
+        return result
+    arms = (untaken, taken) if is_set else (taken, untaken)
+    return symbolic(plain(result), whole("ite", boolean("eq", bits, integer(0)), *arms))
+
+
 def unary(op: str, x: Any) -> Any:
     x = lift(x)
     result = _UNARY[op](plain(x))
     t = None if term_in(x) is None else term_of(x)
     if t is None:
+        now.dropped |= not family(plain(x))
         return received(result)
     if op == "Invert":
         return symbolic(result, whole("sub", integer(-1), t))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from .. import regexes
 from .collections import remember
-from .state import boolean, branch, drop, hint, plain, shape_for, shape_of, store, term_in
-from .text import excerpt, located
+from .state import boolean, branch, drop, hint, plain, shape_for, shape_of, store, string, symbolic, term_in
+from .text import concatenate, excerpt, located
 
 # For each method of a pattern: where its subject is among the arguments, and where the flags
 # are among those of the module's function of the same name.
@@ -23,6 +24,7 @@ POSITIONS = {
     "sub": (1, 4),
     "subn": (1, 4),
 }
+_MOST_REPLACED = 12
 _ANCHORED = {"match": r"\A(?:{})", "fullmatch": r"\A(?:{})\z"}
 
 
@@ -48,12 +50,29 @@ def method(
             branch(site, boolean("matches", subject.t, text=spelled), found)
     if term_in(subject) is None or result is None:
         return result
+    if name == "sub" and len(args) == 2 and not kwargs and type(plain(args[0])) is str:
+        return _substituted(pattern, spelled or "", plain(args[0]), subject, result)
     if name == "finditer":
         return _each(result, subject)
     if isinstance(result, re.Match):
         shape_for(result).source = subject
         return result
     return located(result, subject)
+
+
+def _substituted(pattern: re.Pattern[str], spelled: str, replacement: str, subject: Any, result: str) -> Any:
+    one_class = re.fullmatch(r"(\[(?:\[:\w+:\]|\\.|[^\]\\])+\])\+?", spelled)
+    if one_class and not replacement:
+        return symbolic(result, string("without", subject.t, text=one_class[1]))
+    pieces, at = [], 0
+    for match in islice(pattern.finditer(subject.v), _MOST_REPLACED):
+        pieces += [
+            excerpt(subject, at, match.start(), subject.v[at : match.start()]),
+            match.expand(replacement),
+        ]
+        at = match.end()
+    joined = concatenate(*pieces, excerpt(subject, at, len(subject.v), subject.v[at:]))
+    return joined if plain(joined) == result else result
 
 
 def _each(matches: Iterator[re.Match[Any]], subject: Any) -> Iterator[re.Match[Any]]:
@@ -72,7 +91,7 @@ def match_method(match: re.Match[Any], name: str, args: tuple[Any, ...], kwargs:
     result = getattr(match, name)(*values, **{k: plain(v) for k, v in kwargs.items()})
     if name == "group" and len(args) < 2:
         return group(match, values[0] if values else 0)
-    if name in ("group", "groups"):
+    if name in ("group", "groups") and result:
         return remember(
             result, [group(match, g) for g in (values if name == "group" else range(1, len(result) + 1))]
         )

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from enum import Enum, Flag
 from typing import Any, Optional
 
 from .. import literals
+from .constants import fixed_names
 
 Term = int
 MaybeTerm = Optional[int]
+# What a value was made from, and how to get from a value wanted of it to one wanted of that source.
+Undo = Optional[tuple[Any, Callable[[Any], Any]]]
+# A file, and the names that code in it takes for constants and for definitions.
+Reliance = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 MOST_TERMS, MOST_BRANCHES, MOST_HINTS = 12_000, 400, 150
 # The solver spells a string out, so a longer constant is left concrete.
@@ -18,7 +24,7 @@ LONGEST_TEXT = 300
 class Sym:
     """A value with what is known of how it depends on the inputs."""
 
-    __slots__ = ("measured", "origin", "owner", "t", "v")
+    __slots__ = ("measured", "origin", "owner", "t", "undo", "v")
 
     def __init__(self, value: Any, term: MaybeTerm = None, origin: int = 0) -> None:
         self.v = value
@@ -26,12 +32,13 @@ class Sym:
         self.origin = origin  # the number of the input that it is, unchanged
         self.owner: Any = None  # the receiver of a bound method, or the subject of type()
         self.measured: Any = None  # what it is the length of
+        self.undo: Undo = None
 
 
 class Shape:
     """The shadow of a collection or an object, which itself travels plain."""
 
-    __slots__ = ("keys", "obj", "origin", "parts", "size", "source", "t")
+    __slots__ = ("keys", "obj", "operands", "origin", "parts", "size", "source", "t", "undo")
 
     def __init__(self, obj: Any) -> None:
         self.obj = obj  # held, so that its id is not reused
@@ -40,7 +47,9 @@ class Shape:
         self.t: MaybeTerm = None  # its length, when that was size
         self.size = 0
         self.origin = 0
-        self.source: Any = None  # the text that a match was found in, or a list was split from
+        self.source: Any = None  # the text behind a match, a split or a bytearray; the dict behind a view
+        self.operands: tuple[Any, ...] = ()  # the sets that it was calculated from
+        self.undo: Undo = None
 
 
 class _Current:
@@ -62,6 +71,9 @@ class _Current:
         self.dropped = False  # something was not modelled
         self.exact = True  # and no decision was made after that
         self.unordered = False
+        self.reliances: set[Reliance] = set()
+        self.handlers: dict[int, Callable[[], Any]] = {}  # of the try statements in progress, by site
+        self.fields: dict[tuple[Term, str], Term] = {}  # the terms that a date or a fraction was made of
 
 
 now = _Current()
@@ -73,6 +85,23 @@ def reset() -> None:
 
 def drop() -> None:
     now.dropped = True
+
+
+def begin_try(site: int, handlers: Callable[[], Any]) -> None:
+    """handlers gives each handler's mark and classes. Python too evaluates those only on demand."""
+    now.handlers[site] = handlers
+
+
+def end_try(site: int) -> None:
+    """Whether unmodelled code raised is a decision that is not on the path."""
+    now.handlers.pop(site, None)
+    now.exact &= not now.dropped
+
+
+def opaque(x: Any) -> Any:
+    """For what can steer a run unseen, such as a context manager that swallows an exception."""
+    now.dropped, now.exact = True, False
+    return plain(x)
 
 
 def term(op: str, sort: str, *args: Term, text: str = "") -> Term:
@@ -89,7 +118,7 @@ def sort_of(t: Term) -> str:
 
 
 def integer(n: int) -> Term:
-    return term("const", "int", text=str(n))
+    return term("const", "int", text=str(int(n)))
 
 
 def boolean(op: str, *args: Term, text: str = "") -> Term:
@@ -116,7 +145,7 @@ def plain(x: Any) -> Any:
     if type(x) is not Sym:
         return x
     value = x.v
-    if x.t is not None or x.origin:
+    if x.t is not None or x.origin or x.undo:
         kind = type(value)
         if kind is int:
             shared = -6 < value < 257
@@ -171,6 +200,21 @@ def origin_of(x: Any) -> int:
     return found.origin if found else 0
 
 
+def undo_of(x: Any) -> Undo:
+    found = x if type(x) is Sym else now.shapes.get(id(x))
+    return found.undo if found else None
+
+
+def derived(x: Any, source: Any, inverse: Callable[[Any], Any]) -> Any:
+    """Notes how to make source give another value in place of x."""
+    if isinstance(x, (list, tuple, dict, set)) and x != ():
+        shape_for(x).undo = source, inverse
+        return x
+    result = x if type(x) is Sym else Sym(x)
+    result.undo = source, inverse
+    return result
+
+
 def leave(x: Any) -> Any:
     """Hands a value to a caller, which may or may not be traced."""
     now.returned = x
@@ -192,22 +236,54 @@ def branch(site: int, t: MaybeTerm, taken: bool, loop: bool = False) -> bool:
     return taken
 
 
+def made_by(cls: Any, *args: Any, **named: Any) -> dict[str, Any] | None:
+    """The Value that calls a class."""
+    ref = literals.ref_of(cls)
+    given = [{"name": "", "value": literals.literal(a)} for a in args]
+    given += [{"name": name, "keyword": True, "value": literals.literal(a)} for name, a in named.items()]
+    if ref is None or not all(arg["value"] for arg in given):
+        return None
+    return {"k": "object", "call": {"form": "constructor", "fn": ref, "args": given}}
+
+
+def _spell(value: Any) -> dict[str, Any] | None:
+    found = literals.literal(value, 40)
+    if found is None and isinstance(value, Flag):
+        return made_by(type(value), value.value)
+    if found is None and type(value).__module__.partition(".")[0] in ("fractions", "pathlib", "uuid"):
+        return made_by(type(value), str(value))
+    return found
+
+
 def hint(kind: str, mark: int, x: Any, **details: Any) -> None:
     """Suggests a change to the input that x is or, failing that, came from."""
     if len(now.hints) >= MOST_HINTS:
         return
-    origin = origin_of(x)
-    source = literals.scalar(plain(x))
+    origin, value = origin_of(x), plain(x)
+    source = _spell(value) if issubclass(type(value), Enum) else literals.scalar(value)
     if origin or source:
         entry = {"kind": kind, "mark": mark, "var": origin, "from": source, **details}
         now.hints.setdefault(repr(entry), entry)
 
 
 def suggest(mark: int, x: Any, values: Iterable[Any], kind: str = "swap") -> None:
-    for value in values:
-        spelled = literals.literal(plain(value), 40)
+    undo = undo_of(x) if kind == "swap" else None
+    for value in values if len(now.hints) < MOST_HINTS else ():
+        if undo is not None:
+            try:
+                earlier = undo[1](plain(value))
+            except Exception:  # noqa: S112 - no source gives that value
+                continue
+            suggest(mark, undo[0], [earlier])
+            continue
+        spelled = _spell(plain(value))
         if spelled is not None:
             hint(kind, mark, x, to=spelled)
+
+
+def _holds(reliance: Reliance) -> bool:
+    literal, defined = fixed_names(reliance[0])
+    return literal.issuperset(reliance[1]) and defined.issuperset(reliance[2])
 
 
 def report() -> dict[str, Any]:
@@ -225,6 +301,6 @@ def report() -> dict[str, Any]:
         "terms": terms,
         "path": [{**entry, "term": index[entry["term"]]} for entry in now.path],
         "hints": list(now.hints.values()),
-        "exact": now.exact,
+        "exact": now.exact and all(map(_holds, now.reliances)),
         "unordered": now.unordered,
     }

@@ -15,11 +15,17 @@ _NUMBER = {"int", "bool", "float", "Decimal", "Fraction"}
 def family(value: Any) -> str:
     """Values of one family compare with each other, and their terms mean the same thing."""
     kind = type(value)
-    if kind.__module__ == "datetime":
+    if kind.__module__ == "datetime" and kind.__name__ != "timezone":
         return kind.__name__
     if kind.__name__ in _NUMBER or isinstance(value, int):
         return "number"
     return "str" if isinstance(value, str) else "bytes" if kind is bytes else ""
+
+
+def frozen(x: Any) -> Any:
+    """For a bytearray that still holds what it was made from, the Sym of those bytes; else x."""
+    shape = shape_of(x) if type(x) is bytearray else None
+    return shape.source if shape is not None and type(shape.source) is Sym and shape.source.v == x else x
 
 
 def term_of(x: Any) -> MaybeTerm:
@@ -59,6 +65,7 @@ def constant(value: Any) -> MaybeTerm:
 
 def length_of(x: Any) -> MaybeTerm:
     """The term of the length of a string or a collection, if that depends on the inputs."""
+    x = frozen(x)
     if type(x) is Sym:
         return whole("len", x.t) if x.t is not None and sort_of(x.t) == "str" else None
     shape = shape_of(x)
@@ -113,6 +120,8 @@ def time_part(x: Sym, name: str) -> MaybeTerm:
     """The term of an attribute, or of a method without arguments, of a date, time or duration."""
     if x.t is None:
         return None
+    if (x.t, name) in now.fields:
+        return now.fields[x.t, name]
     kind, value = family(x.v), Formula(x.t)
     days = value if kind == "date" else value // DAY
     if name in ("year", "month", "day"):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .collections import elements, note_order, remember
+from .collections import elements, remember
 from .state import (
     MaybeTerm,
     Sym,
@@ -21,12 +21,15 @@ from .state import (
     string,
     suggest,
     symbolic,
+    term,
     term_in,
     whole,
 )
 from .terms import constant, term_of
 
 _SPACE = r"[\t-\r ]"
+_SPACES = " \t\n\v\f\r"
+_ALIGNMENTS = {"ljust": "<", "rjust": ">", "center": "^", "zfill": "="}
 _CLASSES = {
     "isdigit": "[0-9]",
     "isdecimal": "[0-9]",
@@ -43,7 +46,6 @@ _PATTERNS = {
     "isascii": r"\A[\x00-\x7f]*\z",
     "isprintable": r"\A[ -~]*\z",
 }
-_CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 # Each part of a split starts where the last ended, so the formula grows with every part.
 _MOST_PARTS = 6
 
@@ -75,11 +77,21 @@ def as_text(x: Any, result: Any) -> Any:
     return result
 
 
-def field(x: Any, conversion: int, spec: str) -> Any:
-    x = lift(x)
-    value = plain(x)
-    note_order(value)
-    return as_text(x, format(_CONVERSIONS[conversion](value) if conversion in _CONVERSIONS else value, spec))
+def padded(s: Term, width: int, fill: str, align: str) -> MaybeTerm:
+    """s filled to a width, with Python's signs for alignment: <, >, ^, and = to fill after a sign."""
+    filler, size, end = constant(fill * width), whole("len", s), integer(width)
+    if filler is None or width <= 0:
+        return None if filler is None else s
+    padding = string("slice", filler, size, end)
+    if align == "^":
+        half = whole("floordiv", whole("len", padding), integer(2))
+        return string(
+            "concat", string("slice", padding, integer(0), half), s, string("slice", padding, half, end)
+        )
+    if align == "=":
+        sign = whole("ite", boolean("prefix", s, string("const", text="-")), integer(1), integer(0))
+        return string("concat", string("slice", s, integer(0), sign), padding, string("slice", s, sign, size))
+    return string("concat", *((s, padding) if align == "<" else (padding, s)))
 
 
 def assembled(result: Any, inputs: Iterable[Any]) -> Any:
@@ -130,18 +142,17 @@ def located(result: Any, source: Sym) -> Any:
 
 def require_number(site: int, x: Any, convert: Callable[[Any], Any], base: int = 10) -> MaybeTerm:
     """Records whether text spells a number, before the conversion that may refuse it."""
-    digit = character_class(
-        "".join(dict.fromkeys((d := "0123456789abcdefghijklmnopqrstuvwxyz"[:base]) + d.upper()))
-    )
+    digit = f"[0-{base - 1}]" if base <= 10 else f"[0-9a-{chr(86 + base)}A-{chr(54 + base)}]"
     pattern = rf"[+-]?{digit}+" + ("" if convert is int else r"(\.[0-9]*)?")
-    spelled = x.v.decode("latin-1") if type(x.v) is bytes else x.v
-    usual = re.fullmatch(re.sub(r"\\x\{(\w\w)\}", r"\\x\1", pattern), spelled) is not None
-    branch(site, boolean("matches", x.t, text=rf"\A{pattern}\z"), usual)
+    s, spelled = x.t, x.v.decode("latin-1") if type(x.v) is bytes else x.v
+    bare = spelled.strip(_SPACES)
+    if bare and bare != spelled:
+        s, spelled = _stripped("strip", s, ()), bare
     drop()
-    if not usual:
+    if not branch(site, boolean("matches", s, text=rf"\A{pattern}\z"), bool(re.fullmatch(pattern, spelled))):
         suggest(site + 1, x, ["1"])
         return None
-    return whole("parseint", x.t, text=str(base)) if convert is int else None
+    return whole("parseint", s, text=str(base)) if convert is int else term("parsereal", "real", s)
 
 
 def _affix(site: int, name: str, x: Any, s: Term, result: Any, args: tuple[Any, ...]) -> Any:
@@ -186,6 +197,63 @@ def _split(x: Any, s: Term, result: list[Any], separator: Any, limit: int) -> An
     return result
 
 
+def _split_regular(site: int, x: Sym, s: Term, result: list[Any], separator: str, limit: int) -> Any:
+    """Splitting into words or lines is splitting at one character, where no other comes between."""
+    bare = x.v.strip(_SPACES) if separator == " " else x.v.removesuffix("\n")
+    if not bare or bare.split(separator, limit) != result:
+        if separator == " ":
+            suggest(site + 2, x, [" ".join(result) or "a"])
+        return located(result, x)
+    if bare != x.v:
+        s = _stripped("strip", s, ()) if separator == " " else string("slice", s, integer(0), integer(-1))
+    regular = r"\A[!-~]+( [!-~]+)*\z" if separator == " " else r"\A[ -~\n]*[ -~]\z"
+    if re.match(regular.replace(r"\z", r"\Z"), bare):
+        branch(site + 2, boolean("matches", s, text=regular), True, True)
+    return _split(x, s, result, separator, limit)
+
+
+def _split_last(x: Sym, s: Term, sep: Term, result: list[Any]) -> Any:
+    drop()
+    at, end = whole("rfind", s, sep), whole("len", s)
+    terms = [string("slice", s, integer(0), at), string("slice", s, whole("add", at, whole("len", sep)), end)]
+    shape = shape_for(remember(result, list(map(symbolic, result, terms if len(result) == 2 else [s]))))
+    shape.t = whole("ite", boolean("contains", s, sep), integer(2), integer(1))
+    shape.size, shape.source = len(result), x
+    return result
+
+
+def _recased(s: Term, value: Any, name: str, result: Any) -> MaybeTerm:
+    """Each run of characters keeps the change of case that it had in this run."""
+    drop()
+    if name == "capitalize" or (name == "title" and result == value.capitalize()):
+        cases = ["upper", "lower"]
+    elif len(result) == len(value) and 0 < len(value) <= 40:
+        cases = ["upper" if result[i : i + 1].isupper() else "lower" for i in range(len(value))]
+    else:
+        return None
+    starts = [i for i, case in enumerate(cases) if not i or case != cases[i - 1]]
+    ends = [*map(integer, starts[1:]), whole("len", s)]
+    return string(
+        "concat", *(string(cases[i], string("slice", s, integer(i), e)) for i, e in zip(starts, ends))
+    )
+
+
+def _translated(s: Term, table: dict[Any, Any]) -> MaybeTerm:
+    drop()
+    if len(table) > 64 or not all(type(k) is int and 0 <= k < 0xD800 for k in table):
+        return None
+    changes = {chr(k): chr(v) if type(v) is int and 0 <= v < 0xD800 else v or "" for k, v in table.items()}
+    kept = {old: new for old, new in changes.items() if new}
+    # One replacement after another is the same as all at once, unless one feeds the next.
+    if len(kept) > 8 or any(type(new) is not str or set(new) & set(kept) for new in kept.values()):
+        return None
+    removed = "".join(old for old in changes if old not in kept)
+    result: MaybeTerm = string("without", s, text=character_class(removed)) if removed else s
+    for old, new in kept.items():
+        result = None if result is None else _replaced(result, old, new)
+    return result
+
+
 def _partition(site: int, name: str, s: Term, sep: Term, result: tuple[Any, ...]) -> Any:
     drop()
     if not branch(site, boolean("contains", s, sep), bool(result[1])):
@@ -211,7 +279,7 @@ def method(site: int, x: Any, name: str, args: tuple[Any, ...], kwargs: dict[str
     if name in ("index", "rindex") and s is not None and first is not None and len(args) == 1:
         branch(site, boolean("contains", s, first), values[0] in value)
     result = getattr(value, name)(*values, **{k: plain(v) for k, v in kwargs.items()})
-    if s is None or name in ("format", "format_map"):
+    if s is None or name == "format_map":
         return assembled(result, [*args, *kwargs.values()])
     if first is not None and term_in(x) is not None and values[0] not in value and "strip" not in name:
         suggest(site + 1, x, [value + values[0] + value[-1:]])
@@ -224,7 +292,20 @@ def method(site: int, x: Any, name: str, args: tuple[Any, ...], kwargs: dict[str
     if name in _PATTERNS:
         drop()
         return symbolic(result, boolean("matches", s, text=_PATTERNS[name]))
+    if name in ("title", "capitalize", "swapcase"):
+        return symbolic(result, _recased(s, value, name, result))
+    if name == "translate" and type(value) is str and type(values[0]) is dict:
+        return symbolic(result, _translated(s, values[0]))
+    if name in _ALIGNMENTS and type(value) is str and values[0] <= 100:
+        drop()
+        if name == "center" and values[0] % 2:
+            # In an odd width, the spare character goes to the left.
+            mirrored = padded(string("reverse", s), values[0], (*values, " ")[1], "^")
+            return symbolic(result, None if mirrored is None else string("reverse", mirrored))
+        fill = "0" if name == "zfill" else (*values, " ")[1]
+        return symbolic(result, padded(s, values[0], fill, _ALIGNMENTS[name]))
     if name in ("lower", "upper", "casefold"):
+        drop()  # beyond ASCII, a change of case can even change the length
         return symbolic(result, string("upper" if name == "upper" else "lower", s))
     if name in ("strip", "lstrip", "rstrip"):
         return symbolic(result, _stripped(name, s, args))
@@ -234,9 +315,18 @@ def method(site: int, x: Any, name: str, args: tuple[Any, ...], kwargs: dict[str
     if name == "replace" and len(args) == 2 and term_in(args[0]) is None:
         drop()
         return symbolic(result, _replaced(s, *values))
-    if name == "split" and term_in(x) is not None:
+    if name in ("split", "rsplit") and term_in(x) is not None:
         limit = values[1] if len(values) > 1 else plain(kwargs.get("maxsplit", -1))
-        return _split(x, s, result, values[0] if values else plain(kwargs.get("sep")), limit)
+        separator = values[0] if values else plain(kwargs.get("sep"))
+        if name == "rsplit" and limit >= 0:
+            return (
+                _split_last(x, s, first, result) if limit == 1 and first is not None else located(result, x)
+            )
+        if separator is None and type(value) is str:
+            return _split_regular(site, x, s, result, " ", limit)
+        return _split(x, s, result, separator, limit)
+    if name == "splitlines" and type(value) is str and term_in(x) is not None:
+        return _split_regular(site, x, s, result, "\n", -1)
     if first is not None:
         start = term_of(args[1]) if len(args) == 2 and type(values[1]) is int and values[1] >= 0 else None
         if name in ("find", "index") and (len(args) == 1 or start is not None):
