@@ -91,6 +91,9 @@ const (
 	Invalid  Status = "invalid"  // its arguments could not be built, or its values grew too large
 )
 
+// The classes of a result that is a number.
+const ClassNumber, ClassZero = "number", "zero"
+
 // Run is what a probe saw of one case.
 type Run struct {
 	Status Status `json:"status"`
@@ -98,7 +101,7 @@ type Run struct {
 	// before and after it passed. Both are sorted.
 	Hits   []int `json:"hits,omitempty"`
 	Around []int `json:"around,omitempty"`
-	// Class sorts the outcome coarsely: "true", "empty list", "ValueError".
+	// Class sorts the outcome coarsely: "true", "empty", "ValueError".
 	Class string `json:"class,omitempty"`
 	// Detail is the exception's text, or what was blocked.
 	Detail string `json:"detail,omitempty"`

@@ -115,6 +115,7 @@ func (e *engine) outcomeGoals() map[*target][]search.Goal {
 		for _, goal := range all {
 			switch entry := best[goal]; {
 			case entry.Run.Status == unit.Returned && inputs.HasOddFloat(entry.Case) && len(all) > 1:
+			case entry.Run.Class == unit.ClassZero && best[search.Goal{Outcome: unit.ClassNumber}] != nil:
 			case entry.Run.Status == unit.Returned:
 				results = append(results, goal)
 			case isOwn(t, entry), entry.Run.Status == unit.Raised && !raised[entry.Run.Class], entry.Run.Status == unit.Crashed && !shown[goal]:

@@ -429,6 +429,10 @@ func (x *Explorer) solve(ctx context.Context, solver Solver, f flip, tier int) (
 		}
 		x.work += 2*answer.Work + 100
 		x.Cut = x.Cut || answer.TimedOut
+		// A query that is given up on took far longer than its count of steps says.
+		if answer.Status == solve.Unknown && answer.Work > workTrace {
+			x.work += 2 * answer.Work
+		}
 		if answer.Status == solve.Sat {
 			next := candidate{c: x.Generator.Assign(t.entry.Case, answer.Values), trace: f.prefix != 0 && !x.Done(), aim: f.aim}
 			if tier == tierGoal && f.aim == nil {

@@ -36,6 +36,11 @@ def field(by: str, name: str, value: Json) -> Json:
     return {"by": by, "name": name, "value": value}
 
 
+def supports(cls: type, method: str) -> bool:
+    """Whether instances have a special method. hasattr would also find an enum's own, on its metaclass."""
+    return any(vars(base).get(method) is not None for base in cls.__mro__)
+
+
 def _defined_by_ours(cls: type, name: str) -> bool:
     member = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
     function = member.fget if isinstance(member, property) else member
@@ -264,13 +269,14 @@ def _public(value: Any) -> Iterator[tuple[str, str, Callable[[], Any]]]:
         yield "method", reader, getattr(value, reader)
     elif isinstance(value, Mapping):
         yield "view", "dict", lambda: dict(value)
-    elif hasattr(kind, "__iter__") and hasattr(kind, "__len__") and not hasattr(kind, "__next__"):
-        if len(value) <= _MOST_ITEMS:
-            yield "view", "list", lambda: list(value)
+    elif supports(kind, "__iter__") and supports(kind, "__len__") and not supports(kind, "__next__"):
+        with suppress(Exception):
+            if len(value) <= _MOST_ITEMS:
+                yield "view", "list", lambda: list(value)
     elif names:
-        if _defined_by_ours(kind, "__bool__") and not hasattr(kind, "__len__"):
+        if _defined_by_ours(kind, "__bool__") and not supports(kind, "__len__"):
             yield "view", "bool", lambda: bool(value)
-    elif ours and hasattr(kind, "__len__"):
+    elif ours and supports(kind, "__len__"):
         yield "view", "len", lambda: len(value)
     elif kind.__str__ is not object.__str__:
         yield "view", "str", lambda: str(value)

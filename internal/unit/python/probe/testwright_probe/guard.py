@@ -35,6 +35,7 @@ _scratch = ""
 _protected: tuple[str, ...] = ()
 _reasons: list[str] = []
 _watcher: Callable[[str, bool], None] | None = None
+_refusal_watchers: list[Callable[[], None]] = []
 _watching: set[int] = set()  # threads that are inside the watcher
 _forking: set[int] = set()  # threads that are inside fork()
 _children: set[int] = set()
@@ -117,6 +118,11 @@ def protect(folder: str) -> None:
     _protected += (_normcase(folder) + os.sep,)
 
 
+def watch_refusals(callback: Callable[[], None]) -> None:
+    """Call back at each refusal, while the code that caused it is still on the stack."""
+    _refusal_watchers.append(callback)
+
+
 def _record(reason: str) -> None:
     if reason not in _reasons and len(_reasons) < _MAX_REASONS:
         _reasons.append(reason)
@@ -124,6 +130,8 @@ def _record(reason: str) -> None:
 
 def _refuse(reason: str) -> NoReturn:
     _record(reason)
+    for watcher in _refusal_watchers:
+        watcher()
     raise Blocked(errno.EACCES, "testwright blocked code that " + reason)
 
 

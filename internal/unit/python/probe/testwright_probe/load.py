@@ -186,7 +186,7 @@ class Loaded:
         chance.adopt(own)
         http.install()
         run.refuse_database()
-        run.locate_refusals()
+        guard.watch_refusals(lambda: pins.locate() if pins.active else None)
 
     def _import_ahead(self) -> None:
         """Imports the watched libraries that only a function would, so that they get their stand-ins."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import pickle
 from typing import Any
 
 from . import cover, literals
@@ -44,10 +45,23 @@ def _says_nothing(text: Json) -> bool:
     return text["k"] == "varies" and not any(end["v"].strip() for end in text["items"])
 
 
+def _fingerprint(attempt: Attempt, more: object) -> bytes | None:
+    error = None if attempt.error is None else (type(attempt.error), attempt.error.args, vars(attempt.error))
+    try:
+        return pickle.dumps((attempt.result, attempt.receiver, attempt.args, error, more))
+    except (Exception, cover.Stop):
+        return None
+
+
 class Observer(Watcher):
-    def __init__(self, runner: Runner, with_before: bool = True) -> None:
+    def __init__(self, runner: Runner, for_mutants: bool = False) -> None:
         self._runner = runner
-        self._with_before = with_before
+        self._for_mutants = for_mutants
+        # Most runs of a mutant leave exactly what the original did, which a fingerprint shows far
+        # sooner than a description. With the original's set, such a run is not described.
+        self.original: bytes | None = None
+        self.fingerprint: bytes | None = None
+        self.is_mutant = False
         self._before: dict[tuple[str, int], Json] = {}
         self._seen: Json = {}
 
@@ -84,10 +98,11 @@ class Observer(Watcher):
             )
 
         self._before = {}
-        if self._with_before:
+        if not self.is_mutant:
             self._look(look)
 
     def after(self, attempt: Attempt) -> None:
+        self.fingerprint = None
         if not cover.stopped:
             self._look(lambda: self._after(attempt))
 
@@ -95,6 +110,10 @@ class Observer(Watcher):
         out, err, raw = self._runner.streams.read()
         logged, outside = self._runner.streams.logged(), self._outside(attempt.hits | attempt.around)
         warned = [literals.ref_of(category) for category in self._runner.streams.warned]
+        if self._for_mutants and not pins.used and "after" not in attempt.case:
+            self.fingerprint = _fingerprint(attempt, (out, err, logged, outside, warned))
+            if self.fingerprint is not None and self.fingerprint == self.original:
+                return
         seen: Json = {"consume": attempt.consume, "awaited": attempt.awaited, "raw_output": raw}
         seen["warns"] = [ref for ref in warned if ref]
         if attempt.error is None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from . import cover, guard
 from .build import Builder, Json
-from .encode import RAISE
+from .encode import RAISE, supports
 from .instrument.units import Index
 from .world import arguments, chance, clock, environment, files, http, machine, process, state, streams
 from .world.pins import pins
@@ -162,11 +162,18 @@ class Runner:
             attempt.awaited = True
             result = attempt.result = attempt.builder.wait(result)
         kind = type(result)
-        if kind.__module__ == "builtins" and not hasattr(kind, "__next__") and not hasattr(kind, "__anext__"):
+        if (
+            kind.__module__ == "builtins"
+            and not supports(kind, "__next__")
+            and not supports(kind, "__anext__")
+        ):
             return
         is_input = result is attempt.receiver and member not in ("__iter__", "__aiter__")
         if member in ("__enter__", "__aenter__") or kind.__name__.endswith("GeneratorContextManager"):
-            attempt.consume = {"how": "enter", "async": member != "__enter__" and hasattr(kind, "__aenter__")}
+            attempt.consume = {
+                "how": "enter",
+                "async": member != "__enter__" and supports(kind, "__aenter__"),
+            }
             if attempt.consume["async"]:
                 attempt.result = attempt.builder.wait(_enter_async(result))
             else:
@@ -174,9 +181,9 @@ class Runner:
                     pass
         elif is_input or isinstance(result, io.IOBase):
             return
-        elif hasattr(kind, "__anext__") or member == "__aiter__":
+        elif supports(kind, "__anext__") or member == "__aiter__":
             self._drain(attempt, True, lambda items, n: attempt.builder.wait(_take_async(result, items, n)))
-        elif hasattr(kind, "__next__") and hasattr(kind, "__iter__"):
+        elif supports(kind, "__next__") and supports(kind, "__iter__"):
             self._drain(attempt, False, lambda items, n: items.extend(islice(result, n)))
 
     def _drain(self, attempt: Attempt, is_async: bool, take: Callable[[list[Any], int], object]) -> None:
@@ -250,19 +257,6 @@ def _is_small(part: Any) -> bool:
         return len(part["v"]) < 20 and "n" not in part["v"].lower() and abs(float(part["v"])) <= _SMALL
     parts = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
     return all(map(_is_small, parts))
-
-
-class _Located(guard.Blocked):
-    """A refusal that notes where it was made."""
-
-    def __init__(self, *args: object) -> None:
-        super().__init__(*args)
-        if pins.active:
-            pins.locate()
-
-
-def locate_refusals() -> None:
-    vars(guard)["Blocked"] = _Located
 
 
 def refuse_database() -> None:
@@ -340,4 +334,5 @@ def _class_of(value: Any) -> str:
         return "nan"
     if kind in (str, bytes, list, tuple, dict, set) and not value:
         return "empty"
-    return "number" if kind in (int, float) else kind.__name__
+    # Zero is what most wrong calculations give too, so a test is better off with another number.
+    return ("number" if value else "zero") if kind in (int, float) else kind.__name__

@@ -86,24 +86,29 @@ class Session:
 
     def _kill(self, request: Json) -> list[list[int]]:
         cases, watched = request["cases"], set(request.get("watched") or ())
-        originals: dict[int, tuple[Json, set[str], Any]] = {}
-        light, results = observe.Observer(self._runner, with_before=False), []
+        originals: dict[int, tuple[Json, set[str], Any, bytes | None]] = {}
+        observer, results = observe.Observer(self._runner, for_mutants=True), []
         for i, trial in enumerate(request["trials"]):
             killers = []
             for at in trial.get("cases") or ():
                 self._start(i, at)
                 if at not in originals:
-                    report = self._runner.run(cases[at], self._builder, observe.Observer(self._runner))
+                    observer.is_mutant, observer.original = False, None
+                    report = self._runner.run(cases[at], self._builder, observer)
                     keys = watched | {e["key"] for e in report.get("effects", ()) if e["changed"]}
-                    originals[at] = report, keys, observe.asserted(report, keys)
-                original, keys, expected = originals[at]
+                    originals[at] = report, keys, observe.asserted(report, keys), observer.fingerprint
+                original, keys, expected, observer.original = originals[at]
+                observer.is_mutant, observer.fingerprint = True, None
                 self._loaded.catalogue.switch(trial["mutant"], True)
                 try:
-                    mutated = self._runner.run(cases[at], self._builder, light, original["steps"] * 20 + 2000)
+                    mutated = self._runner.run(
+                        cases[at], self._builder, observer, original["steps"] * 20 + 2000
+                    )
                 finally:
                     self._loaded.catalogue.switch(trial["mutant"], False)
                 self._loaded.state.restore(set(original["hits"] + original["around"]))
-                if expected[0] and observe.differs(original, expected, mutated, keys):
+                is_same = observer.original is not None and observer.fingerprint == observer.original
+                if expected[0] and not is_same and observe.differs(original, expected, mutated, keys):
                     killers.append(at)
                     if trial.get("first"):
                         break

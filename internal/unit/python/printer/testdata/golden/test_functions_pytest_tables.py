@@ -70,9 +70,11 @@ def test_shipping_cost(weight, express, expected):
 
 
 def test_shipping_cost_by_default():
-    """When name == "a\\b" or \"\"\" is in the text, \\u202eAll work and no play. All
-    work and no play. All work and no play. All work and no play. All work and no
-    play. Second line .
+    """When name == "a\\b" or \"\"\" is in
+    the text, \\u202eAll work and no play. All work and no play. All work and no
+    play. All work and no play. All work and no play.
+    Second line
+    .
     """
     assert shipping_cost(1) == 1.0
 

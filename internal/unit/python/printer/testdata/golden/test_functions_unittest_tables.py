@@ -101,9 +101,11 @@ class TestShippingCost(unittest.TestCase):
                 self.assertEqual(shipping_cost(weight, express=express), expected)
 
     def test_shipping_cost_by_default(self):
-        """When name == "a\\b" or \"\"\" is in the text, \\u202eAll work and no play.
-        All work and no play. All work and no play. All work and no play. All work
-        and no play. Second line .
+        """When name == "a\\b" or \"\"\" is in
+        the text, \\u202eAll work and no play. All work and no play. All work and
+        no play. All work and no play. All work and no play.
+        Second line
+        .
         """
         self.assertEqual(shipping_cost(1), 1.0)
 
