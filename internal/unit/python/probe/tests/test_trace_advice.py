@@ -22,6 +22,7 @@ HINTED: list[tuple[Any, ...]] = [
     ("datetime.strptime(a, '%d %b %Y') == datetime(2001, 2, 3)", ""),
     ("d = json.loads(a)\nreturn d['k'] == 'x' and d.get('n', 0) > 500", "x"),
     ("len(json.loads(a).get('k', '')) == 3", "{}"),
+    ("int(a) * 3 - 1 == 2192 or float(a) < -9", "x"),
     ("base64.b64decode(a) == b'guest:guest'", "x"),
     ("u = urlparse(a)\nreturn u.scheme == 'https' and u.netloc.endswith('.example')", "x"),
 ]

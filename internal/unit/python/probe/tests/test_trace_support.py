@@ -13,12 +13,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from testwright_probe import cover, literals, trace
 from testwright_probe.build import Builder, Json
 from testwright_probe.instrument import covering, tracing
 from testwright_probe.instrument.units import Index
 from testwright_probe.trace.builder import TracedBuilder, add_json_models
+from testwright_probe.world.pins import pins
 
 _PRELUDE = """\
 import asyncio, base64, collections, contextlib, functools, json, math, re, struct
@@ -32,7 +34,7 @@ from urllib.parse import urlparse
 def _numbered(spec: Json, values: dict[str, Any]) -> Json:
     """Numbers a value and its parts, and notes what each variable stands for."""
     spec["n"] = len(values) + 1
-    value = Builder().value(spec) if spec["k"] != "object" else None
+    value: Any = Builder().value(spec) if spec["k"] != "object" else None
     if isinstance(value, (list, tuple, dict, set, frozenset)):
         value = len(value)
     elif isinstance(value, bytes):
@@ -101,7 +103,9 @@ class Subject:
         trace.state.reset()
         self.values = {}
         specs = [_numbered(spec, self.values) for spec in self._specs(args)]
-        return self._outcome(TracedBuilder(), specs), trace.state.report()
+        builder = TracedBuilder()
+        with mock.patch.multiple(pins, build=builder.value, traced=True):
+            return self._outcome(builder, specs), trace.state.report()
 
 
 def _python_pattern(re2: str) -> str:

@@ -76,7 +76,7 @@ def _feedback(node: ast.stmt) -> tuple[ast.Name, ast.expr, ast.expr, ast.expr] |
             return None
         test, other = node.test, second[1]
     elif isinstance(value, ast.IfExp):
-        test, value, other = value.test, value.body, value.orelse
+        test, other, value = value.test, value.orelse, value.body
     else:
         return None
     tests_bits = isinstance(test, ast.BinOp) and isinstance(test.op, ast.BitAnd)
@@ -268,7 +268,7 @@ class _Tracing(ConditionRewriter):
         owner, key, is_attribute = self._place(node)
         if isinstance(node.ctx, ast.Load):
             return (
-                rt(node, "attribute", site(node), owner, key)
+                rt(node, "attribute", owner, key, site(node))
                 if is_attribute
                 else rt(node, "item", site(node), owner, key)
             )

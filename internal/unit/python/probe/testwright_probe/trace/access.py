@@ -42,7 +42,7 @@ from .terms import family, frozen, length_of, term_of, time_part
 _LARGEST_TABLE = 64
 
 
-def attribute(site: int, x: Any, name: str) -> Any:
+def attribute(x: Any, name: str, site: int = 0) -> Any:
     x = lift(x)
     owner = plain(x)
     now.returned = None
@@ -234,7 +234,7 @@ class Slot:
 
 def updater(site: int, op: str, x: Any, key: Any, is_attribute: bool) -> Callable[[Any], None]:
     """Reads the target of an augmented assignment, and returns the rest of it."""
-    old = attribute(site, x, key) if is_attribute else item(site, x, key)
+    old = attribute(x, key, site) if is_attribute else item(site, x, key)
 
     def update(operand: Any) -> None:
         Slot(site, x, is_attribute)[key] = numbers.binary(site, op, old, operand, True)

@@ -30,10 +30,6 @@ class TracedBuilder(Builder):
             shape_for(made).origin = spec.get("n", 0)
         return made
 
-    def plain_value(self, spec: Json) -> Any:
-        # Stand-ins build their results with this, and traced code can take the term from them.
-        return state.leave(self.value(spec))
-
     def numbered(self, spec: Json, value: Any) -> Any:
         number = spec.get("n", 0)
         if not number:

@@ -59,7 +59,8 @@ def call(site: int, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     result = NotImplemented
     if type(function) is MethodType and id(function.__func__) in models:
         function, args = function.__func__, (function.__self__, *args)
-    model, first = models.get(id(function)), []
+    model = models.get(id(function))
+    first: list[Any] = []
     if type(function) is BuiltinMethodType:
         owner = owner or lift(function.__self__)
         model, first = (model, []) if model else (_model_of(plain(owner), function.__name__), [owner])

@@ -18,6 +18,7 @@ from .state import (
     Sym,
     boolean,
     branch,
+    derived,
     drop,
     integer,
     now,
@@ -75,7 +76,9 @@ def _bool(site: int, x: Any) -> Any:
 def _int(site: int, x: Any, base: Any = None) -> Any:
     if _is_text(x) and (base is None or plain(base) in range(2, 37)):
         t = text.require_number(site, x, int, int(plain(base) or 10))
-        return symbolic(int(x.v) if base is None else int(x.v, plain(base)), t)
+        if base is None:
+            return derived(symbolic(int(x.v), t), x, str)
+        return symbolic(int(x.v, plain(base)), t)
     t = _number(x)
     if type(plain(x)) is str and not plain(x).strip().lstrip("+-").isdigit():
         suggest(site + 1, x, ["1"])
@@ -87,7 +90,7 @@ def _int(site: int, x: Any, base: Any = None) -> Any:
 def _to_real(convert: Any, site: int, x: Any) -> Any:
     if _is_text(x):
         t = text.require_number(site, x, convert)
-        return symbolic(convert(x.v), t)
+        return derived(symbolic(convert(x.v), t), x, str)
     drop()
     return NotImplemented if _number(x) is None else symbolic(convert(x.v), _number(x))
 
@@ -375,7 +378,7 @@ def _type(site: int, x: Any) -> Any:
 
 @_models(getattr)
 def _getattr(site: int, x: Any, name: Any) -> Any:
-    return access.attribute(site, x, plain(name))
+    return access.attribute(x, plain(name), site)
 
 
 @_models(setattr)

@@ -16,6 +16,7 @@ from .state import (
     Term,
     boolean,
     branch,
+    derived,
     drop,
     integer,
     lift,
@@ -29,6 +30,7 @@ from .state import (
     symbolic,
     term,
     term_in,
+    undo_of,
     whole,
 )
 from .terms import DAY, family, term_of
@@ -56,6 +58,11 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
     "Invert": operator.invert,
 }
 _DIVISIONS = ("Div", "FloorDiv", "Mod")
+_INVERSES: dict[str, Callable[[Any, Any], Any]] = {
+    "Add": operator.sub,
+    "Sub": operator.add,
+    "Mult": lambda a, b: a / b if a % b else a // b,
+}
 _SETS = (set, frozenset)
 _TIMES = ("date", "datetime", "timedelta")
 
@@ -100,7 +107,12 @@ def binary(site: int, op: str, a: Any, b: Any, in_place: bool = False) -> Any:
         drop()
         return received(result)
     if kinds == ("number", "number"):
-        return symbolic(result, _arithmetic(op, ta, tb, result))
+        found = symbolic(result, _arithmetic(op, ta, tb, result))
+        x, other = (a, b) if undo_of(a) or op == "Sub" else (b, a)
+        if op in _INVERSES and undo_of(x) and term_in(other) is None:
+            # A number read from text is hard on the solver; a hint can often say what it must be.
+            return derived(found, x, lambda wanted: _INVERSES[op](wanted, plain(other)))
+        return found
     return symbolic(result, _on_times(op, kinds, ta, tb, result))
 
 

@@ -239,7 +239,7 @@ def branch(site: int, t: MaybeTerm, taken: bool, loop: bool = False) -> bool:
 def made_by(cls: Any, *args: Any, **named: Any) -> dict[str, Any] | None:
     """The Value that calls a class."""
     ref = literals.ref_of(cls)
-    given = [{"name": "", "value": literals.literal(a)} for a in args]
+    given: list[dict[str, Any]] = [{"name": "", "value": literals.literal(a)} for a in args]
     given += [{"name": name, "keyword": True, "value": literals.literal(a)} for name, a in named.items()]
     if ref is None or not all(arg["value"] for arg in given):
         return None
