@@ -182,10 +182,30 @@ func (x *Explorer) traces(ctx context.Context, session unit.Session, entries []*
 	traces, err := session.Trace(ctx, cases)
 	found := make([]*traced, len(traces))
 	for i, trace := range traces {
+		cutDeepDivisions(&trace)
 		found[i] = &traced{entry: entries[i], Trace: trace, vars: variables(trace.Terms, slots[i])}
 		x.work += workTrace + 4*Work(entries[i]) + int64(workTerm*len(trace.Terms)+workTraceStep*min(entries[i].Run.Steps, 3000))
 	}
 	return found, err
+}
+
+// Z3 spends seconds on a chain of divisions, without counting that against its limit.
+const deepestDivision = 20
+
+// cutDeepDivisions ends a path at the first constraint that divides too many times over.
+func cutDeepDivisions(trace *unit.Trace) {
+	depths := make([]int, len(trace.Terms))
+	for i, term := range trace.Terms {
+		for _, arg := range term.Args {
+			depths[i] = max(depths[i], depths[arg])
+		}
+		if term.Op == "floordiv" || term.Op == "mod" {
+			depths[i]++
+		}
+	}
+	if at := slices.IndexFunc(trace.Path, func(b unit.Branch) bool { return depths[b.Term] > deepestDivision }); at >= 0 {
+		trace.Path, trace.Exact = trace.Path[:at], false
+	}
 }
 
 // TurnLast returns, for each entry for which the solver finds one, a case that takes the same path
