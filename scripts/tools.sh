@@ -4,7 +4,6 @@
 
 tools=$root/.tools
 golangci_version=2.12.2
-biome_version=2.6.11
 other_pythons=(3.9 3.13)
 mcp_client=$root/internal/mcpserver/testdata/client
 
@@ -77,7 +76,7 @@ make_venv() {
 }
 
 install_test_tools() {
-	local version requirements=$root/scripts/requirements.txt
+	local version part requirements=$root/scripts/requirements.txt
 	have go || die "Go is not on PATH"
 	have npm || die "Node and npm are not on PATH"
 	once "$tools/venv" "$(<"$requirements")" make_venv "$tools/venv" any "$requirements"
@@ -86,8 +85,38 @@ install_test_tools() {
 		once "$tools/python$version" "$(<"$requirements")" \
 			make_venv "$tools/python$version" "$version" "$requirements"
 	done
-	once "$mcp_client/node_modules" "$(<"$mcp_client/package-lock.json")" \
-		npm ci --prefix "$mcp_client" --ignore-scripts --no-audit --no-fund --loglevel error
+	npm_ci "$root"
+	npm_ci "$mcp_client"
+	find_browser || from_debian chromium
+	find_postgres || from_debian postgresql
+	for part in "$root"/scripts/tools.d/*.sh; do
+		# shellcheck source=/dev/null
+		source "$part"
+	done
+}
+
+# npm_ci DIR installs what DIR's lock file pins.
+npm_ci() {
+	once "$1/node_modules" "$(<"$1/package-lock.json")" \
+		npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error
+}
+
+find_browser() {
+	[[ -n ${TESTWRIGHT_BROWSER:-} || -d "/Applications/Google Chrome.app" ]] ||
+		have chromium || have chromium-browser || have google-chrome
+}
+
+find_postgres() {
+	have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null
+}
+
+from_debian() {
+	local as_root=(env)
+	have apt-get || die "the tests need $1; install it and put it on PATH"
+	if ((EUID != 0)); then as_root=(sudo); fi
+	say "installing Debian's $1"
+	"${as_root[@]}" apt-get update --quiet=2 >&2
+	"${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet=2 --no-install-recommends "$1" >&2
 }
 
 # A ready build saves minutes of compiling, but only the pinned version will do.
@@ -104,11 +133,6 @@ install_golangci() {
 	once "$tools/golangci" "$golangci_version" make_golangci "$tools/golangci"
 }
 
-install_biome() {
-	once "$tools/biome" "$biome_version" npm install --prefix "$tools/biome" \
-		--ignore-scripts --no-audit --no-fund --loglevel error "@biomejs/biome@$biome_version"
-}
-
 print_env() {
 	local version pythons=
 	for version in "${other_pythons[@]}"; do
@@ -116,5 +140,6 @@ print_env() {
 	done
 	# shellcheck disable=SC2016 # $PATH is for the shell that reads the line.
 	printf 'export PATH=%q:"$PATH"\n' "$tools/venv/bin"
+	printf 'export TESTWRIGHT_TEST_TOOLS=%q\n' "$tools"
 	printf 'export TESTWRIGHT_TEST_PYTHONS=%q\n' "$pythons"
 }

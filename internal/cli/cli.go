@@ -108,7 +108,10 @@ Exit status: 0 done; 1 done, but something needs your attention; 2 bad usage or 
 	shared.BoolVar(&s.offline, "offline", false, "never install a missing tool")
 	shared.StringVar(&s.root, "root", "", "the project's root `DIR` (default: the nearest with testwright.yaml, .testwright/ or .git)")
 
-	root.AddCommand(s.unitCommand(), s.mcpCommand(), s.completionCommand())
+	root.AddCommand(
+		s.unitCommand(), s.recordCommand(), s.e2eCommand(), s.playCommand(), s.traceCommand(), s.showCommand(),
+		s.reportCommand(), s.validateCommand(), s.mcpCommand(), s.completionCommand(),
+	)
 
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetOut(s.stdout)
@@ -128,6 +131,9 @@ func (s *session) project() (app.Env, *config.Config, error) {
 		return env, nil, err
 	}
 	settings, err := config.Load(env.Root, s.getenv)
+	if err == nil {
+		env.Store = settings.Store
+	}
 	return env, settings, err
 }
 

@@ -20,7 +20,13 @@ const FileName = "testwright.yaml"
 // positive, path or program. A oneof tag lists the values allowed.
 type Config struct {
 	Shared
-	Unit Unit `section:"unit" once:"function module crash_log accept list"`
+	Unit   Unit   `section:"unit" once:"function module crash_log accept list"`
+	Record Record `section:"record" once:"name"`
+	E2E    E2E    `section:"e2e" once:"test_name last_n_actions tag"`
+	Play   Play   `section:"play"`
+	Trace  Trace  `section:"trace"`
+	Report Report `section:"report"`
+	Store  Store  `section:"store"`
 }
 
 // Shared is what every command takes. It is set at the top level, and a section may override it.
@@ -28,6 +34,8 @@ type Shared struct {
 	Offline bool   `option:"offline"`
 	Python  string `option:"python,program"`
 	Z3      string `option:"z3,program"`
+	Node    string `option:"node,program"`
+	Browser string `option:"browser,program"`
 }
 
 // Unit is the section of `testwright unit` and generate_unit_tests.

@@ -42,6 +42,8 @@ type server struct {
 	Options
 	mcp  *mcp.Server
 	jobs *jobs
+	// atExit holds what tools must do when the server ends, such as saving a recording.
+	atExit []func()
 }
 
 // Serve speaks MCP, one JSON message to a line, until in ends or ctx is cancelled. It returns once
@@ -49,7 +51,12 @@ type server struct {
 func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
 	options.Patience = cmp.Or(options.Patience, defaultPatience)
 	s := &server{Options: options, jobs: newJobs(ctx)}
-	defer s.jobs.stop()
+	defer func() {
+		s.jobs.stop()
+		for _, finish := range s.atExit {
+			finish()
+		}
+	}()
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "testwright", Version: options.Version}, &mcp.ServerOptions{
 		Instructions: "testwright writes tests by running the code, so their expected values are observed. " +
 			"Paths are relative to the project root, " + options.Root + ". " +
@@ -57,7 +64,11 @@ func Serve(ctx context.Context, options Options, in io.Reader, out io.Writer) er
 		// Left nil, this would advertise logging, which the protocol has deprecated.
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	if err := errors.Join(s.addGenerateUnitTests(), s.addGetJob()); err != nil {
+	err := errors.Join(
+		s.addGenerateUnitTests(), s.addRecordingTools(), s.addGeneratingTools(), s.addTimelineTools(),
+		s.addPlayTest(), s.addGetJob(),
+	)
+	if err != nil {
 		return err
 	}
 	return s.mcp.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keepOpen{out}})
@@ -90,7 +101,7 @@ func addTool[In, Out any](s *server, tool *mcp.Tool, work func(context.Context, 
 			return failure(err), nil
 		}
 		job := s.jobs.start(func(ctx context.Context, progress func(done, total int, what string)) (any, error) {
-			env := app.Env{Root: s.Root, Dir: s.Root, Contained: true, Progress: progress, Notice: s.Notice}
+			env := app.Env{Root: s.Root, Dir: s.Root, Contained: true, Store: settings.Store, Progress: progress, Notice: s.Notice}
 			return work(ctx, env, settings, arguments)
 		})
 		if err := job.await(ctx, request, s.Patience); err != nil {

@@ -10,13 +10,14 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 )
 
-// A pack is a pinned set of wheels that becomes one folder of the cache.
+// A pack is a pinned set of wheels, or of npm packages, that becomes one folder of the cache.
 type pack struct {
 	title        string // for people: "Z3 4.15.4"
 	folder       string
-	proof        string // a file that a complete install has, relative to the folder
-	requirements string // in pip's format, with hashes
-	byHand       string // how to do without the install
+	proof        string   // a file that a complete install has, relative to the folder
+	requirements string   // in pip's format, with hashes
+	npm          []string // in place of requirements: name@version
+	byHand       string   // how to do without the install
 	// finish turns what pip installed into the folder to keep. Both lie in scratch.
 	finish func(ctx context.Context, installed, scratch string) (keep string, err error)
 }
@@ -70,14 +71,15 @@ func (t *Tools) install(ctx context.Context, p pack, py *Python) (string, error)
 }
 
 func (t *Tools) fetch(ctx context.Context, p pack, py *Python, scratch string) (string, error) {
+	if p.npm != nil {
+		return t.fetchNPM(ctx, p, scratch)
+	}
 	installer := findInstaller(ctx, py, scratch)
 	if installer == nil {
 		return "", diag.New("cannot install %s: found neither pip nor uv", p.title).
 			Hint("install pip (`python3 -m ensurepip`, or on Debian and Ubuntu `sudo apt install python3-pip`), or %s", p.byHand)
 	}
-	if t.Notice != nil {
-		t.Notice(fmt.Sprintf("installing %s into %s (once)", p.title, t.Cache))
-	}
+	t.announce(p)
 	requirements, installed := filepath.Join(scratch, "requirements.txt"), filepath.Join(scratch, "installed")
 	err := os.WriteFile(requirements, []byte(p.requirements), 0o644)
 	if err == nil {
@@ -91,6 +93,12 @@ func (t *Tools) fetch(ctx context.Context, p pack, py *Python, scratch string) (
 		return "", diag.New("cannot install %s: %w", p.title, err).Hint("%s", p.byHand)
 	}
 	return keep, nil
+}
+
+func (t *Tools) announce(p pack) {
+	if t.Notice != nil {
+		t.Notice(fmt.Sprintf("installing %s into %s (once)", p.title, t.Cache))
+	}
 }
 
 // newScratch needs the lock: it first removes what killed processes left. The name is always new, because

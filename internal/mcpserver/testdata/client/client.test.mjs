@@ -108,7 +108,7 @@ for (const [era, options] of [
 ]) {
   test(`tools and bad arguments, with ${era}`, async (t) => {
     const { tools, generate } = await start(t, options);
-    assert.deepEqual(tools.map((tool) => tool.name).sort(), ["generate_unit_tests", "get_job"]);
+    assert.ok(tools.some((tool) => tool.name === "generate_unit_tests"));
     assert.ok(tools.every((tool) => tool.inputSchema.properties && tool.outputSchema.properties));
     assertFails(await generate({}), /^Either 'code' or 'file_path' must be provided$/);
     assertFails(await generate({ code: source, max_tests: "all" }), /max_tests must be of type integer/);

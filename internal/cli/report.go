@@ -1,0 +1,7 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (s *session) reportCommand() *cobra.Command {
+	return &cobra.Command{Use: "report", Hidden: true}
+}

@@ -1,0 +1,6 @@
+package config
+
+// Play is the section of `testwright play`.
+type Play struct {
+	Shared
+}

@@ -1,0 +1,6 @@
+package config
+
+// Record is the section of `testwright record`.
+type Record struct {
+	Shared
+}

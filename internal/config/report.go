@@ -1,0 +1,6 @@
+package config
+
+// Report is the section of `testwright report`.
+type Report struct {
+	Shared
+}

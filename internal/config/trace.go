@@ -1,0 +1,6 @@
+package config
+
+// Trace is the section of `testwright trace`.
+type Trace struct {
+	Shared
+}

@@ -1,0 +1,3 @@
+package mcpserver
+
+func (s *server) addPlayTest() error { return nil }

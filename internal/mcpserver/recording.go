@@ -1,0 +1,3 @@
+package mcpserver
+
+func (s *server) addRecordingTools() error { return nil }

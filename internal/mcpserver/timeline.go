@@ -1,0 +1,3 @@
+package mcpserver
+
+func (s *server) addTimelineTools() error { return nil }
