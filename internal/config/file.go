@@ -196,22 +196,61 @@ func (f file) readOption(o option, node ast.Node) error {
 	if err != nil {
 		return err
 	}
-	// Values are read from their spelling, as in the environment, so 010 is ten and 3.10 is not 3.1.
-	var text string
-	switch node := node.(type) {
-	case nil, *ast.NullNode:
+	if node == nil || node.Type() == ast.NullType {
 		return nil
-	case *ast.LiteralNode:
-		text = node.Value.Value
-	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		text = node.GetToken().Value
-	default:
+	}
+	if o.isList() {
+		return f.readList(o, node, at)
+	}
+	text, ok := spelling(node)
+	if !ok {
 		return diag.At(at, "%s must be %s, not %s", o.name, o.wants(), describe(node))
 	}
 	if err := o.set(text, filepath.Dir(f.path)); err != nil {
 		return diag.At(at, "%s %w", o.name, err)
 	}
 	return nil
+}
+
+// readList takes a single value for a list of one.
+func (f file) readList(o option, node ast.Node, at diag.Pos) error {
+	nodes := []ast.Node{node}
+	if list, ok := node.(*ast.SequenceNode); ok {
+		nodes = list.Values
+	} else if text, ok := spelling(node); ok && len(o.oneOf) > 0 {
+		if err := o.set(text, ""); err != nil {
+			return diag.At(at, "%s %w", o.name, err)
+		}
+		return nil
+	}
+	var items []string
+	for _, item := range nodes {
+		value, err := f.plain(item)
+		if err != nil {
+			return err
+		}
+		text, ok := spelling(value)
+		if !ok {
+			return diag.At(f.pos(item), "%s must be %s, and this item is not text", o.name, o.wants()).
+				Hint("quote an item that has a colon or starts with a bracket")
+		}
+		items = append(items, text)
+	}
+	if err := o.setList(items, filepath.Dir(f.path)); err != nil {
+		return diag.At(at, "%s %w", o.name, err)
+	}
+	return nil
+}
+
+// spelling gives a single value as it was written, as in the environment, so 010 is ten and 3.10 is not 3.1.
+func spelling(node ast.Node) (string, bool) {
+	switch node := node.(type) {
+	case *ast.LiteralNode:
+		return node.Value.Value, true
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
+		return node.GetToken().Value, true
+	}
+	return "", false
 }
 
 func (f file) unknownKey(s section, name string, at diag.Pos) error {

@@ -73,6 +73,11 @@ func (o option) wants() string {
 	switch o.fields[0].Interface().(type) {
 	case bool:
 		return "true or false"
+	case []string:
+		if len(o.oneOf) > 0 {
+			return "a list of " + strings.Join(o.oneOf, ", ")
+		}
+		return "a list of texts"
 	case time.Duration:
 		return "a duration above zero with its unit, such as 90s or 5m"
 	case int, int64:
@@ -90,14 +95,45 @@ func (o option) wants() string {
 // set stores the value that text spells. Unless base is empty, paths are resolved against it.
 // The error reads on from the option's name.
 func (o option) set(text, base string) error {
+	if o.isList() {
+		return o.setList(o.split(text), base)
+	}
 	value, err := o.parse(text, base)
 	if err != nil {
-		return fmt.Errorf("must be %s, not %.60q", o.wants(), text)
+		return o.refuse(text)
 	}
+	o.store(value)
+	return nil
+}
+
+func (o option) isList() bool { return o.fields[0].Kind() == reflect.Slice }
+
+// split reads a list from a variable. Commands and patterns are full of commas, so an item is a
+// line, unless the items are words from a fixed set.
+func (o option) split(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' || r == ',' && len(o.oneOf) > 0 })
+}
+
+func (o option) setList(items []string, base string) error {
+	values := make([]string, len(items))
+	for i, item := range items {
+		var err error
+		if values[i], err = o.parseText(item, base); err != nil {
+			return o.refuse(item)
+		}
+	}
+	o.store(values)
+	return nil
+}
+
+func (o option) refuse(text string) error {
+	return fmt.Errorf("must be %s, not %.60q", o.wants(), text)
+}
+
+func (o option) store(value any) {
 	for _, field := range o.fields {
 		field.Set(reflect.ValueOf(value).Convert(field.Type()))
 	}
-	return nil
 }
 
 var errNotAllowed = errors.New("not allowed")

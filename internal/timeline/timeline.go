@@ -29,8 +29,10 @@ type Run struct {
 	URL         string    `json:"url,omitempty"`   // where a recording began
 	Shard       string    `json:"shard,omitempty"` // "I/N"
 	StartedAt   time.Time `json:"started_at"`
-	CompletedAt time.Time `json:"completed_at,omitzero"` // zero while it runs, or if it was killed
+	CompletedAt time.Time `json:"completed_at,omitzero"` // zero while it runs
 	ExitStatus  *int      `json:"exit_status,omitempty"`
+	// Killed means that its process died. CompletedAt is then the time of its last write.
+	Killed bool `json:"killed,omitempty"`
 	// Notes say what was capped, dropped or could not be watched.
 	Notes []string `json:"notes,omitempty"`
 }
