@@ -25,6 +25,8 @@ type document struct {
 	// lines is the generated part, with any edits: all that is neither header nor custom region.
 	lines   []string
 	regions []region
+	// collection stands in for the lines and the regions of a Postman collection.
+	collection *collection
 
 	sum string
 }
@@ -57,6 +59,9 @@ func parse(path string, lang language, text string) (*document, error) {
 	d := &document{path: path, lang: lang, crlf: 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")}
 	text, d.bom = strings.CutPrefix(text, bom)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if lang == postman {
+		return d, d.parseCollection(text)
+	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 
 	comments := map[int]string{}
@@ -112,7 +117,7 @@ func parse(path string, lang language, text string) (*document, error) {
 		case !slices.Contains(own, i):
 			d.lines = append(d.lines, lines[i])
 		case i == own[0] && len(d.regions) == 0 && onlyComments(lang, d.lines):
-			d.preamble, d.lines = d.lines, nil
+			d.preamble, d.lines = splitPreamble(d.lines)
 		}
 	}
 	return d, nil
@@ -124,49 +129,111 @@ func onlyComments(lang language, lines []string) bool {
 
 // String puts the file together again.
 func (d *document) String() string {
+	var text string
+	if d.collection != nil {
+		text = d.collection.text(d.head)
+	} else {
+		text = d.joinLines()
+	}
+	if d.bom {
+		text = bom + text
+	}
+	if d.crlf {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}
+
+func (d *document) joinLines() string {
 	var b strings.Builder
 	write := func(lines []string) {
 		for _, line := range lines {
-			b.WriteString(line + "\n")
+			b.WriteString(line)
+			b.WriteByte('\n')
 		}
 	}
-	if d.bom {
-		b.WriteString(bom)
+	done := leadingMarkers(d.lines)
+	if len(d.regions) > 0 {
+		done = min(done, d.regions[0].at)
 	}
 	write(d.preamble)
+	write(d.lines[:done])
 	if d.head != nil {
-		head := *d.head
-		head.note = oneLine(head.note)
-		b.WriteString(head.text(d.lang))
+		b.WriteString(d.head.text(d.lang))
 	}
-	done := 0
 	for _, r := range d.regions {
 		write(d.lines[done:r.at])
 		write(r.lines)
 		done = r.at
 	}
 	write(d.lines[done:])
-	if d.crlf {
-		return strings.ReplaceAll(b.String(), "\n", "\r\n")
-	}
 	return b.String()
 }
 
 // generated is the file with its header and generated part alone.
 func (d *document) generated() string {
+	if c := d.collection; c != nil {
+		return (&collection{tree: c.tree, indent: c.indent}).text(d.head)
+	}
 	return (&document{lang: d.lang, head: d.head, lines: d.lines}).String()
 }
 
 // hash identifies the generated part, however it is formatted.
 func (d *document) hash() string {
 	if d.sum == "" {
-		var b strings.Builder
-		for _, s := range statements(d.lang, d.lines) {
-			b.WriteString(s.key)
-		}
-		d.sum = digest(b.String())
+		d.sum = digest(d.canonical())
 	}
 	return d.sum
+}
+
+func (d *document) canonical() string {
+	switch d.lang {
+	case postman:
+		return encodeJSON(meaning("", d.collection.tree), "")
+	case yaml:
+		if text, ok := canonicalYAML(strings.Join(d.lines, "\n") + "\n"); ok {
+			return text
+		}
+	}
+	var b strings.Builder
+	for _, s := range statements(d.lang, d.lines) {
+		b.WriteString(s.key)
+	}
+	return b.String()
+}
+
+// changedPercent says how much of base's generated part a person has changed to make d.
+func (d *document) changedPercent(base *document) int {
+	if d.collection != nil {
+		return changedPercent(plain, strings.Split(base.canonical(), "\n"), strings.Split(d.canonical(), "\n"))
+	}
+	return changedPercent(d.lang, base.lines, d.lines)
+}
+
+// merged returns a generated part with the changes from base to fresh and the edits that d has.
+func (d *document) merged(base, fresh *document) (*document, bool) {
+	if d.collection != nil {
+		tree, ok := mergeJSON("", base.collection.tree, d.collection.tree, fresh.collection.tree)
+		return &document{collection: &collection{tree: as[object](tree)}}, ok
+	}
+	lines, ok := merge(d.lang, base.lines, d.lines, fresh.lines)
+	if ok && d.lang == yaml {
+		// Lines of two styles of indentation may not fit together.
+		_, ok = canonicalYAML(strings.Join(lines, "\n"))
+	}
+	return &document{lines: lines}, ok
+}
+
+// holds reports whether d has all that a person has put into other's custom regions, or added to its requests.
+func (d *document) holds(other *document) bool {
+	if d.collection != nil {
+		return d.collection.holds(other.collection)
+	}
+	return !slices.ContainsFunc(other.regions, func(r region) bool {
+		return !r.empty() && !slices.ContainsFunc(d.regions, func(own region) bool {
+			return slices.Equal(own.content(), r.content())
+		})
+	})
 }
 
 func (d *document) edited() bool {

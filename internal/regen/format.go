@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/testwright/testwright/internal/regen/prettier"
 )
 
 // formatTimeout allows for a cold start of Node on a busy machine.
@@ -73,17 +75,31 @@ func (p project) pythonTool(name string) string {
 }
 
 func (p project) usesPrettier() bool {
+	if p.says("package.json", prettierKey) {
+		return true
+	}
 	for _, ext := range strings.Split(",.json,.json5,.yaml,.yml,.toml,.js,.cjs,.mjs,.ts,.cts,.mts", ",") {
 		if p.says(".prettierrc"+ext, nil) || p.says("prettier.config"+ext, nil) {
 			return true
 		}
 	}
-	return p.says("package.json", prettierKey)
+	return false
 }
 
-// commands lists the filters that the project would pass the file through. A formatter that is
+// prettierModule returns the folder of Prettier's package, if the project has and uses it.
+func (p project) prettierModule() string {
+	for _, dir := range p {
+		module := filepath.Join(dir, "node_modules", "prettier")
+		if _, err := os.Stat(module); err == nil && p.usesPrettier() {
+			return module
+		}
+	}
+	return ""
+}
+
+// pythonFilters lists the commands that the project would pass the file through. A formatter that is
 // configured but not installed, as is usual with pre-commit, is left out.
-func (p project) commands(lang language, path string) [][]string {
+func (p project) pythonFilters(path string) [][]string {
 	var commands [][]string
 	add := func(program string, args ...string) {
 		if program != "" {
@@ -91,33 +107,38 @@ func (p project) commands(lang language, path string) [][]string {
 		}
 	}
 	const pyproject, hooks = "pyproject.toml", ".pre-commit-config.yaml"
-	switch lang {
-	case python:
-		ruff := ""
-		if p.says("ruff.toml", nil) || p.says(".ruff.toml", nil) || p.says(pyproject, ruffSection) || p.says(hooks, ruffHook) {
-			ruff = p.pythonTool("ruff")
-		}
-		add(ruff, "check", "--select", "I001", "--fix-only", "--no-cache", "--quiet", "--stdin-filename", path, "-")
-		// Many projects lint with ruff and format with black.
-		black := p.says(pyproject, blackSection) || p.says(hooks, blackHook)
-		if black && !p.says(pyproject, ruffFormats) && !p.says(hooks, ruffFormats) {
-			add(p.pythonTool("black"), "--quiet", "--stdin-filename", path, "-")
-		} else {
-			add(ruff, "format", "--no-cache", "--quiet", "--stdin-filename", path, "-")
-		}
-	case javascript:
-		if p.usesPrettier() {
-			add(p.program("prettier", "node_modules/.bin"), "--stdin-filepath", path)
-		}
+	ruff := ""
+	if p.says("ruff.toml", nil) || p.says(".ruff.toml", nil) || p.says(pyproject, ruffSection) || p.says(hooks, ruffHook) {
+		ruff = p.pythonTool("ruff")
+	}
+	add(ruff, "check", "--select", "I001", "--fix-only", "--no-cache", "--quiet", "--stdin-filename", path, "-")
+	// Many projects lint with ruff and format with black.
+	black := p.says(pyproject, blackSection) || p.says(hooks, blackHook)
+	if black && !p.says(pyproject, ruffFormats) && !p.says(hooks, ruffFormats) {
+		add(p.pythonTool("black"), "--quiet", "--stdin-filename", path, "-")
+	} else {
+		add(ruff, "format", "--no-cache", "--quiet", "--stdin-filename", path, "-")
 	}
 	return commands
 }
 
 // format passes text through the project's formatter, if it has one.
 func format(ctx context.Context, path, root string, lang language, text string) (string, error) {
+	switch p := projectOf(path, root); lang {
+	case python:
+		return filter(ctx, p.pythonFilters(path), root, text)
+	case javascript, yaml, postman:
+		if module := p.prettierModule(); module != "" {
+			return prettier.Project{Root: root, Module: module}.Format(ctx, path, text, formatTimeout)
+		}
+	}
+	return text, nil
+}
+
+func filter(ctx context.Context, commands [][]string, root, text string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, formatTimeout)
 	defer cancel()
-	for _, command := range projectOf(path, root).commands(lang, path) {
+	for _, command := range commands {
 		var stderr bytes.Buffer
 		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 		cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = root, strings.NewReader(text), &stderr, time.Second

@@ -28,14 +28,21 @@ var (
 	notCoding = strings.NewReplacer("coding:", "coding%3A", "coding=", "coding%3D")
 )
 
-type header struct{ source, note, hash string }
+type header struct {
+	source, note, hash string
+	// roster lists the generated items of a collection.
+	roster []string
+}
 
 func (h header) text(lang language) string {
-	lines := append(sourceLines(h.source), h.note,
+	lines := append(sourceLines(h.source), oneLine(h.note),
 		fmt.Sprintf("testwright format %d, hash %s. Your edits survive regeneration.", formatVersion, h.hash))
 	var b strings.Builder
 	for _, line := range lines {
-		b.WriteString(lang.comment() + " " + line + "\n")
+		if lang != postman {
+			b.WriteString(lang.comment() + " ")
+		}
+		b.WriteString(line + "\n")
 	}
 	return b.String()
 }

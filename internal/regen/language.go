@@ -15,6 +15,10 @@ const (
 	javascript
 	// plain has # comments and no strings that span lines. Its lines are compared as they are.
 	plain
+	// yaml is merged as plain is, but what Prettier does to it is no edit.
+	yaml
+	// postman is a collection. It is read as JSON, and never as lines.
+	postman
 )
 
 func languageOf(path string) (language, error) {
@@ -24,8 +28,12 @@ func languageOf(path string) (language, error) {
 		return python, nil
 	case ".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx":
 		return javascript, nil
-	case ".http", ".rest", ".yaml", ".yml", ".test":
+	case ".http", ".rest", ".test":
 		return plain, nil
+	case ".yaml", ".yml":
+		return yaml, nil
+	case ".json":
+		return postman, nil
 	}
 	return 0, diag.At(diag.Pos{File: path}, "cannot tell how to write a comment in a file with the extension %q", ext).
 		Hint("give the output its language's usual extension, such as .py, .ts or .http")

@@ -114,7 +114,7 @@ func FuzzMarkers(f *testing.F) {
 				t.Fatalf("put together as %q", d.String())
 			}
 			fresh := &document{lang: lang, head: &header{hash: d.hash()}, lines: []string{"x = 1"}}
-			next, _ := d.withGenerated(fresh.lines, fresh)
+			next, _ := d.withGenerated(fresh, fresh)
 			for _, r := range d.regions {
 				if !r.empty() && !strings.Contains(next.String(), strings.Join(r.content(), "\n")) {
 					t.Fatalf("lost %q", r.lines)

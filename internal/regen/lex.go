@@ -79,7 +79,7 @@ func scan(lang language, s string, previous token) (kind, int) {
 	switch {
 	case strings.HasPrefix(s, lang.comment()):
 		return comment, lineLength(s)
-	case lang == plain:
+	case lang != python && lang != javascript:
 		return verbatim, lineLength(s)
 	case c == '"' || c == '\'':
 		return str, stringLength(lang, s)

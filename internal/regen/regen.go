@@ -22,7 +22,8 @@ type File struct {
 	Source string
 	// Body is the generated text. If it has custom regions of its own, none is added at the end.
 	Body string
-	// RunNote is one short sentence on whether the file has been run; empty means "Not run.".
+	// RunNote is one short sentence on whether the file has been run. Empty means "Not run.", or
+	// while the generated text stays the same, the note that the file has.
 	RunNote string
 }
 
@@ -79,55 +80,14 @@ type Info struct {
 // rewrittenPercent is the share of changed lines from which a file is the person's more than ours.
 const rewrittenPercent = 30
 
-// Render returns what a first write of f would hold.
-func Render(ctx context.Context, f File, o Options) (string, error) {
-	fresh, err := render(ctx, f, o)
-	if err != nil {
-		return "", err
-	}
-	return fresh.String(), nil
-}
-
-func render(ctx context.Context, f File, o Options) (*document, error) {
-	lang, err := languageOf(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	head := header{source: f.Source, note: oneLine(f.RunNote), hash: strings.Repeat("0", hashDigits)}
-	body := strings.Trim(strings.ReplaceAll(strings.TrimPrefix(f.Body, bom), "\r\n", "\n"), "\n")
-	fresh, err := parse(f.Path, lang, head.text(lang)+"\n"+body+"\n")
-	if err != nil {
-		return nil, fmt.Errorf("the generated text is faulty: %w", err)
-	}
-	if len(fresh.regions) == 0 {
-		fresh.regions = []region{{at: len(fresh.lines), lines: lang.emptyRegion()}}
-	}
-	formatted, err := format(ctx, f.Path, o.Root, lang, fresh.String())
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err == nil {
-		var doc *document
-		if doc, err = parse(f.Path, lang, formatted); err == nil && doc.head == nil {
-			err = errors.New("the formatter's output is not the file")
-		} else if err == nil {
-			fresh = doc
-		}
-	}
-	if err != nil {
-		o.warn("%s is left unformatted: %v", f.Path, err)
-	}
-	fresh.head.hash = fresh.hash()
-	return fresh, nil
-}
-
-// Write generates f, keeping what a person has added to an earlier version of it.
+// Write generates f, keeping what a person has added to an earlier version of it. Several files can be
+// written at once.
 func Write(ctx context.Context, f File, o Options) (Result, error) {
-	fresh, err := render(ctx, f, o)
+	old, _, err := load(f.Path)
 	if err != nil {
 		return Result{}, err
 	}
-	old, _, err := load(f.Path)
+	fresh, err := render(ctx, f, o, old)
 	if err != nil {
 		return Result{}, err
 	}
@@ -147,15 +107,18 @@ func Write(ctx context.Context, f File, o Options) (Result, error) {
 		return result, nil
 	}
 
-	keep := []string{fresh.head.hash}
+	keep, text := []string{fresh.head.hash}, ""
+	if result.Status != Unchanged {
+		text = o.finalText(ctx, next)
+	}
 	switch result.Status {
 	case NewFile:
-		err = atomicfile.Write(result.NewPath, []byte(next.String()))
+		err = atomicfile.Write(result.NewPath, []byte(text))
 		if old.head != nil {
 			keep = append(keep, old.head.hash)
 		}
 	case Created, Updated:
-		err = atomicfile.Write(f.Path, []byte(next.String()))
+		err = atomicfile.Write(f.Path, []byte(text))
 	}
 	if err != nil {
 		return Result{}, err
@@ -163,7 +126,7 @@ func Write(ctx context.Context, f File, o Options) (Result, error) {
 	// The file is in place, so trouble with the bookkeeping is no reason to report failure.
 	err = state.saveBase(fresh, keep)
 	if result.Status == NewFile {
-		err = errors.Join(err, state.rememberNew(next.String()))
+		err = errors.Join(err, state.rememberNew(text))
 	} else {
 		err = errors.Join(err, state.removeStaleNew(next))
 	}
@@ -176,11 +139,11 @@ func Write(ctx context.Context, f File, o Options) (Result, error) {
 // decide returns the outcome for an existing file and the text that goes with it.
 func decide(old, fresh *document, o Options, findBase func() *document) (Result, *document) {
 	beside := func(format string, args ...any) (Result, *document) {
-		next, _ := old.withGenerated(fresh.lines, fresh)
+		next, _ := old.withGenerated(fresh, fresh)
 		return Result{Status: NewFile, Reason: fmt.Sprintf(format, args...)}, next
 	}
 	overwrite := o.Force && (old.head == nil || old.edited())
-	lines := fresh.lines
+	part := fresh
 	switch {
 	case overwrite:
 		old.preamble = nil
@@ -201,15 +164,15 @@ func decide(old, fresh *document, o Options, findBase func() *document) (Result,
 		if base == nil {
 			return beside("it was edited, and the version it came from is not in .testwright/base or in git")
 		}
-		if percent := changedPercent(old.lang, base.lines, old.lines); percent >= rewrittenPercent {
+		if percent := old.changedPercent(base); percent >= rewrittenPercent {
 			return beside("%d%% of its generated lines were changed", percent)
 		}
 		var ok bool
-		if lines, ok = merge(old.lang, base.lines, old.lines, fresh.lines); !ok {
+		if part, ok = old.merged(base, fresh); !ok {
 			return beside("its edits conflict with the new text")
 		}
 	}
-	next, homeless := old.withGenerated(lines, fresh)
+	next, homeless := old.withGenerated(part, fresh)
 	if len(homeless) > 0 {
 		if !o.Force {
 			return beside("the code around its custom region at line %d is no longer generated", homeless[0])

@@ -136,9 +136,14 @@ func placeInside(r region, from, to layout, s statement) (int, bool) {
 
 // withGenerated returns d with another generated part and fresh's header. Regions that have lost their
 // place go to the end; homeless lists the lines where those began.
-func (d *document) withGenerated(lines []string, fresh *document) (next *document, homeless []int) {
+func (d *document) withGenerated(part, fresh *document) (next *document, homeless []int) {
+	lines := part.lines
 	next = &document{
 		path: d.path, lang: d.lang, bom: d.bom, crlf: d.crlf, preamble: d.preamble, head: fresh.head, lines: lines,
+	}
+	if d.collection != nil {
+		next.collection = d.collection.withTree(part.collection.tree)
+		return next, nil
 	}
 	from, to := layoutOf(d.lang, d.lines), layoutOf(d.lang, lines)
 	hunks := diff(from.identities(), to.identities())

@@ -69,7 +69,7 @@ func statements(lang language, lines []string) []statement {
 	case python:
 		return joinImports(lang, scopeByIndent(out, lines))
 	case javascript:
-		return joinImports(lang, scopeByBraces(out))
+		return joinImports(lang, scopeByBraces(out, leadingMarkers(lines) > 0))
 	}
 	for i := range out {
 		// In YAML and .http files, indentation and blank lines carry meaning.
@@ -132,7 +132,9 @@ func scopeByIndent(all []statement, lines []string) []statement {
 	return all
 }
 
-func scopeByBraces(all []statement) []statement {
+// scopeByBraces names blocks. The test of a scenario stays the same test whatever its title, and whether
+// or not a loop over rows stands around it.
+func scopeByBraces(all []statement, ofScenario bool) []statement {
 	stack := []string{""}
 	for i := range all {
 		s := &all[i]
@@ -148,6 +150,9 @@ func scopeByBraces(all []statement) []statement {
 			} else if t.is("}") && len(stack) > 1 {
 				stack = stack[:len(stack)-1]
 			}
+		}
+		if ofScenario && s.opensTest() && stack[len(stack)-1] != s.scope {
+			stack[len(stack)-1] = "the test\n"
 		}
 		s.after = stack[len(stack)-1]
 	}

@@ -32,18 +32,23 @@ func (s store) dir() string {
 	return filepath.Join(s.bases(), digest(filepath.ToSlash(rel)))
 }
 
+// put is neither atomic nor synced, which would double the cost of a batch. What is read back is
+// checked against a hash, so a torn file is only a missing one.
 func (s store) put(name, text string) error {
 	if s.root == "" {
 		return nil
-	}
-	if _, err := atomicfile.StateDir(s.root); err != nil {
-		return err
 	}
 	path := filepath.Join(s.dir(), name)
 	if old, err := os.ReadFile(path); err == nil && string(old) == text {
 		return nil
 	}
-	return atomicfile.Write(path, []byte(text))
+	if _, err := atomicfile.StateDir(s.root); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.dir(), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o666)
 }
 
 // saveBase stores d's generated part and forgets all else of this file but the hashes in keep.
@@ -113,14 +118,14 @@ func (s store) git(ctx context.Context, args ...string) ([]byte, error) {
 	return cmd.Output()
 }
 
-// newPath is the nth name, from 1, for the new text. Editors keep their help for JavaScript, and no
-// runner's default pattern picks up either name.
+// newPath is the nth name, from 1, for the new text. Editors keep their help for JavaScript, Postman
+// imports only .json, and no runner's default pattern picks up any of these names.
 func (s store) newPath(lang language, n int) string {
 	mark := ".new"
 	if n > 1 {
 		mark = "." + strconv.Itoa(n) + mark
 	}
-	if lang == javascript {
+	if lang == javascript || lang == postman {
 		ext := filepath.Ext(s.path)
 		return strings.TrimSuffix(s.path, ext) + mark + ext
 	}
@@ -151,14 +156,7 @@ func (s store) disposable(path string, current *document) bool {
 		return true
 	}
 	d, err := parse(path, current.lang, string(data))
-	if err != nil || d.head == nil || d.edited() {
-		return false
-	}
-	return !slices.ContainsFunc(d.regions, func(r region) bool {
-		return !r.empty() && !slices.ContainsFunc(current.regions, func(c region) bool {
-			return slices.Equal(c.content(), r.content())
-		})
-	})
+	return err == nil && d.head != nil && !d.edited() && current.holds(d)
 }
 
 func (s store) removeStaleNew(current *document) error {
