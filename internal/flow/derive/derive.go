@@ -1,13 +1,87 @@
 // Package derive turns a recording into a flow: what the user did, and what followed from each action.
+//
+// It reads the requests, learns which values the server made, gives each action the effects that it
+// caused, and then writes a step for each action that is kept.
 package derive
 
 import (
-	"github.com/testwright/testwright/internal/diag"
+	"slices"
+	"time"
+
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
+// A deriver holds what is known of one recording while its flow is written.
+type deriver struct {
+	Options
+	events   []timeline.Event
+	requests []*request
+	frames   []*frame
+	moments  []*moment
+	values   *ledger
+	flow     *flow.Flow
+
+	page         *request             // the latest HTML page among the calls
+	tabs         map[int]*tab         // by the recording's numbers
+	endpoints    map[string]*endpoint // by request.endpoint
+	shown        map[string]bool      // the shapes that an earlier step checks already
+	toasts       map[string]bool      // messages that go away by themselves, by targetKey
+	statuses     map[string]int       // the last status that a step checked, by matchKey
+	shownInCalls map[string]bool
+}
+
 // Flow derives the comprehensive test of a recording. The caller sets its Source, and applies a style.
 func Flow(t *timeline.Timeline, o Options) (*flow.Flow, error) {
-	return nil, diag.New("this build cannot derive a test from a recording yet")
+	d := &deriver{
+		Options: o, events: inOrder(t.Events), flow: &flow.Flow{},
+		tabs: map[int]*tab{}, shown: map[string]bool{}, toasts: map[string]bool{},
+		statuses: map[string]int{}, shownInCalls: map[string]bool{},
+	}
+	d.correlate()
+	kept, err := d.selectMoments()
+	if err != nil {
+		return nil, err
+	}
+	d.endpoints = describeEndpoints(d.requests, d.Assertions.Network.ResponseShapeDepth)
+	for _, m := range kept {
+		d.writeSteps(m)
+	}
+	// A later step may add a capture to an earlier one, so steps are collected only now.
+	for _, m := range kept {
+		d.flow.Steps = append(d.flow.Steps, m.finishedSteps()...)
+	}
+	d.ensureOutcome(kept[len(kept)-1])
+	d.flow.Name = d.testName(kept)
+	d.flow.Viewport = d.viewport()
+	d.flow.Console = d.consoleRule()
+	d.noteSignIn(kept)
+	d.noteLeftOut(kept)
+	d.noteErrors(kept)
+	return d.flow, nil
+}
+
+func inOrder(events []timeline.Event) []timeline.Event {
+	byTime := func(a, b timeline.Event) int { return a.Time.Compare(b.Time) }
+	if slices.IsSortedFunc(events, byTime) {
+		return events
+	}
+	return slices.SortedStableFunc(slices.Values(events), byTime)
+}
+
+// viewport is kept because a page of another width may hide the very controls that were used.
+func (d *deriver) viewport() *flow.Size {
+	for i := range d.events {
+		if size := d.events[i].Viewport; size != nil && size.Width > 0 && size.Height > 0 {
+			return &flow.Size{Width: size.Width, Height: size.Height}
+		}
+	}
+	return nil
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }

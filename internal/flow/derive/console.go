@@ -1,0 +1,86 @@
+package derive
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/timeline"
+)
+
+// browserNoise is what depends on the browser and not on the application.
+var browserNoise = []string{`/favicon\.ico$`}
+
+var (
+	extensionLine = lazyPattern(`(chrome|moz)-extension://|Download the \w+ DevTools`)
+	// A runner words the start of an exception in its own way.
+	exceptionStart = lazyPattern(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
+	// An address has a port and ids in it, and each tool prints an object or a format differently.
+	unsteadyPart = lazyPattern(`\w+://\S+|%[sdifoOc]|[{\[](?:[^s]|s[^e])|\bObject\b`)
+)
+
+func (d *deriver) consoleRule() *flow.Console {
+	options := d.Assertions.Console
+	if !options.Enabled || !options.FailOnErrors && !options.FailOnWarnings {
+		return nil
+	}
+	rule := &flow.Console{Errors: options.FailOnErrors, Warnings: options.FailOnWarnings, Allowed: slices.Concat(browserNoise, options.IgnorePatterns)}
+	var ignored []*regexp.Regexp
+	for _, pattern := range rule.Allowed {
+		if compiled, err := regexp.Compile(pattern); err == nil { // one that only JavaScript reads is left to the test
+			ignored = append(ignored, compiled)
+		}
+	}
+	var seen []string
+	allowed, m := map[string]bool{}, d.moments[0]
+	for i := range d.events {
+		e := &d.events[i]
+		for m.next != nil && !m.next.Time.After(e.Time) {
+			m = m.next
+		}
+		if !(isError(e) && rule.Errors || isWarning(e) && rule.Warnings) || extensionLine().MatchString(e.URL+e.Message+e.StackTrace) ||
+			slices.ContainsFunc(ignored, func(p *regexp.Regexp) bool { return p.MatchString(e.Message) || e.URL != "" && p.MatchString(e.URL) }) {
+			continue
+		}
+		if pattern, shown := d.allowance(e, m); !allowed[pattern] {
+			allowed[pattern], rule.Allowed, seen = true, append(rule.Allowed, pattern), append(seen, shown)
+		}
+	}
+	if len(seen) > 0 && !d.Reproduction {
+		d.note("The recording had these console lines too, so they are allowed: %s.", listed(seen))
+	}
+	return rule
+}
+
+func isError(e *timeline.Event) bool {
+	return e.Type == timeline.PageError || e.Type == timeline.Console && (e.Level == "ERROR" || e.Level == "FATAL")
+}
+
+func isWarning(e *timeline.Event) bool { return e.Type == timeline.Console && e.Level == "WARN" }
+
+// allowance returns a pattern for this line and as few others as can be, and the line as a note shows it.
+func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string) {
+	// The browser has one wording for every failed load, so only the address tells them apart.
+	if a := parseAddress(e.URL); strings.HasPrefix(e.Message, "Failed to load resource") && a.isPage() {
+		path := d.values.pathPattern(a.path)
+		return `//[^/]+` + strings.ReplaceAll(regexp.QuoteMeta(path), `\{id\}`, `[^/]+`) + `(\?|$)`, "a failed load of " + path
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(e.Message), "\n")
+	if e.Type == timeline.PageError {
+		line = exceptionStart().ReplaceAllString(line, "")
+	}
+	var steady phrase
+	for i, run := range unsteadyPart().Split(clip(line, textLength), 3) {
+		if i > 0 {
+			steady = append(steady, piece{wildcard: `.*`})
+		}
+		if steady = append(steady, d.values.phrase(run, m)...); steady.substance() >= 3*enoughText || i == 1 {
+			break
+		}
+	}
+	if steady.substance() < 2*enoughText { // so short a text must be the whole line
+		return `(^|: )` + d.values.phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
+	}
+	return strings.TrimSuffix(steady.pattern(), `.*`), `"` + steady.String() + `"`
+}

@@ -1,0 +1,55 @@
+package derive
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/timeline"
+)
+
+// selectMoments returns the actions that become steps. There is at least one.
+func (d *deriver) selectMoments() ([]*moment, error) {
+	if d.LastN < 0 {
+		return nil, diag.New("last_n_actions is %d", d.LastN).Hint("give a number of actions, or leave it out to keep them all")
+	}
+	kept := slices.DeleteFunc(slices.Clone(d.moments), func(m *moment) bool { return !m.isReplayable() })
+	if len(kept) == 0 {
+		return nil, diag.New("the recording has no action on a web page").
+			Hint("run `testwright record URL`, use the application in the browser that opens, then close it")
+	}
+	if d.URLFilter != "" {
+		filter, pages := newURLFilter(d.URLFilter), pagesOf(kept)
+		if kept = slices.DeleteFunc(kept, func(m *moment) bool { return !filter.MatchString(m.pageURL()) }); len(kept) == 0 {
+			return nil, diag.New("no action took place on a page whose address matches %q", d.URLFilter).
+				Hint("the recording's pages are %s", listed(pages))
+		}
+	}
+	if d.LastN > 0 {
+		kept = kept[max(0, len(kept)-d.LastN):]
+	}
+	for _, m := range kept {
+		m.kept = true
+	}
+	return kept, nil
+}
+
+// isReplayable is false on the browser's own pages, and for an action whose element is not known.
+func (m *moment) isReplayable() bool {
+	switch m.Action.Kind {
+	case timeline.Back, timeline.Forward:
+		return parseAddress(m.finalURL()).isPage()
+	case timeline.Navigate, timeline.Reload, timeline.CloseTab, timeline.Press:
+		return parseAddress(m.pageURL()).isPage()
+	}
+	return parseAddress(m.pageURL()).isPage() && targetKey(m.Action.Target) != ""
+}
+
+func pagesOf(moments []*moment) []string {
+	var pages []string
+	for _, m := range moments {
+		a := parseAddress(m.pageURL())
+		pages = append(pages, strings.TrimSuffix(a.origin+a.path+"#"+a.fragment, "#"))
+	}
+	return pages
+}

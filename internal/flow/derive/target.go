@@ -1,0 +1,175 @@
+package derive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/element"
+	"github.com/testwright/testwright/internal/flow"
+)
+
+// How a locator can be made to work in another run. Cheapest wins, and of equals the recorder's first.
+const (
+	costStable   = iota // nothing in it varies
+	costCaptured        // it holds an id that an earlier step captures
+	costLoosened        // a wildcard stands for what varies, and enough text is left to tell the element apart
+	costPosition        // nothing varies, but any new sibling shifts it
+	costVague           // little text is left
+	costBroken          // it varies, and has no form that allows for that
+)
+
+// enoughText is how many letters a loosened locator needs to be trusted.
+const enoughText = 6
+
+// target rewrites a recorded target for another run, with its best locator first.
+func (r resolver) target(recorded *element.Target) *flow.Target {
+	target, _ := r.retarget(recorded, true)
+	return target
+}
+
+// retarget also returns the cost of the best locator. Only with mayCapture can it make an earlier step capture an id.
+func (r resolver) retarget(recorded *element.Target, mayCapture bool) (*flow.Target, int) {
+	if recorded == nil || len(recorded.Locators) == 0 {
+		return nil, costBroken
+	}
+	target := &flow.Target{Fingerprint: recorded.Fingerprint}
+	for _, frame := range recorded.Frames {
+		target.Frames = append(target.Frames, r.locator(frame, r.cost(frame, mayCapture)))
+	}
+	costs := make([]int, len(recorded.Locators))
+	for i, locator := range recorded.Locators {
+		costs[i] = r.cost(locator, mayCapture)
+	}
+	best := slices.Index(costs, slices.Min(costs))
+	target.Locators = append(target.Locators, r.locator(recorded.Locators[best], costs[best]))
+	for i, locator := range recorded.Locators {
+		if i != best && (costs[i] == costStable || costs[i] == costPosition) {
+			target.Locators = append(target.Locators, r.locator(locator, costs[i]))
+		}
+	}
+	return target, costs[best]
+}
+
+// textOfLocator is the field that holds what the page showed.
+func textOfLocator(l *element.Locator) *string {
+	if l.By == element.Role {
+		return &l.Name
+	}
+	return &l.Value
+}
+
+func isSelector(l element.Locator) bool { return l.By == element.CSS || l.By == element.XPath }
+
+func isPositional(l element.Locator) bool {
+	return l.Nth != nil || l.By == element.XPath || l.By == element.CSS && strings.Contains(l.Value, ":nth-")
+}
+
+func (r resolver) cost(l element.Locator, mayCapture bool) int {
+	cost := costStable
+	if isPositional(l) {
+		cost = costPosition
+	}
+	if l.Within != nil {
+		cost = max(cost, r.cost(*l.Within, mayCapture))
+	}
+	own, filter := r.values.phrase(*textOfLocator(&l), r.user), r.values.phrase(l.HasText, r.user)
+	return max(cost, r.phraseCost(own, own.substance(), !isSelector(l), mayCapture), r.phraseCost(filter, letters(filter.longestStable()), true, mayCapture))
+}
+
+func (r resolver) phraseCost(p phrase, substance int, mayLoosen, mayCapture bool) int {
+	switch {
+	case !p.varies():
+		return costStable
+	case mayCapture && r.canSpell(p):
+		return costCaptured
+	case !mayLoosen || substance == 0:
+		return costBroken
+	case substance < enoughText:
+		return costVague
+	}
+	return costLoosened
+}
+
+func (r resolver) locator(l element.Locator, cost int) element.Locator {
+	if l.Within != nil {
+		within := r.locator(*l.Within, cost)
+		l.Within = &within
+	}
+	text := textOfLocator(&l)
+	own, filter := r.values.phrase(*text, r.user), r.values.phrase(l.HasText, r.user)
+	switch {
+	case cost == costBroken || l.Pattern: // it stays as recorded, apart from its secrets
+		*text, l.HasText = string(r.text(*text, nil)), string(r.text(l.HasText, nil))
+		return l
+	case !own.varies() || (cost == costCaptured || isSelector(l)) && r.canSpell(own):
+		*text = string(r.exactly(own))
+	default:
+		loosen(&l, own)
+	}
+	if !filter.varies() || cost == costCaptured {
+		l.HasText = string(r.exactly(filter))
+	} else {
+		l.HasText = filter.longestStable()
+	}
+	return l
+}
+
+var spaces = lazyPattern(` +`)
+
+// loosen makes a locator match whatever stands where its text varies.
+func loosen(l *element.Locator, p phrase) {
+	text := textOfLocator(l)
+	l.Exact = false
+	if l.By == element.TestID {
+		*text, l.Pattern = "^"+p.pattern()+"$", true
+		return
+	}
+	if p = p.trimmed(); !p.varies() {
+		*text = strings.Trim(p.longestStable(), " ,:;-–—·|(")
+		return
+	}
+	*text, l.Pattern = p.pattern(), true
+	if l.By != element.Role { // only an accessible name has its white space normalised before a pattern is tried
+		*text = spaces().ReplaceAllLiteralString(*text, `\s+`)
+	}
+}
+
+// targetKey is equal for targets that were found the same way.
+func targetKey(t *element.Target) string {
+	if t == nil || len(t.Locators) == 0 {
+		return ""
+	}
+	var key strings.Builder
+	for l := &t.Locators[0]; l != nil; l = l.Within {
+		key.WriteString(string(l.By) + "\x00" + l.Value + "\x00" + l.Name + "\x00" + l.HasText + "\x00")
+	}
+	return key.String()
+}
+
+// roleOf is the element's role, if that is known.
+func roleOf(t *element.Target) string {
+	if t.Fingerprint != nil && t.Fingerprint.Role != "" {
+		return t.Fingerprint.Role
+	}
+	if i := slices.IndexFunc(t.Locators, func(l element.Locator) bool { return l.By == element.Role }); i >= 0 {
+		return t.Locators[i].Value
+	}
+	return ""
+}
+
+// labelOf is what a person would call the element, or "".
+func labelOf(t *element.Target) string {
+	if t == nil {
+		return ""
+	}
+	for _, l := range t.Locators {
+		if text := *textOfLocator(&l); !isSelector(l) && l.By != element.TestID && !l.Pattern && letters(text) > 0 {
+			return text
+		}
+	}
+	if f := t.Fingerprint; f != nil {
+		return cmp.Or(f.Name, f.Title, f.Alt, f.Placeholder, f.Text, f.TestID, f.FieldName)
+	}
+	return ""
+}
