@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"database/sql"
 	"encoding/json"
 	"strings"
@@ -30,7 +29,9 @@ type chunk struct {
 	chunkKey
 	latest int64
 	events int
-	lines  bytes.Buffer
+	// learned is the redactor's count at its first event.
+	learned int
+	lines   bytes.Buffer
 }
 
 func newBatch() *batch { return &batch{open: map[chunkKey]*chunk{}} }
@@ -39,12 +40,15 @@ func (b *batch) putAttempt(a timeline.Attempt) {
 	b.attempts, b.changed = append(b.attempts, a), true
 }
 
-func (b *batch) addEvent(traceID string, e timeline.Event) error {
+func (b *batch) addEvent(traceID string, e timeline.Event, learned int) error {
 	key := chunkKey{traceID: traceID}
 	if traceID == "" {
 		key = chunkKey{strings.ToLower(e.TraceID), sql.NullInt64{Int64: e.Time.Unix(), Valid: true}}
 	}
-	c := cmp.Or(b.open[key], &chunk{chunkKey: key})
+	c := b.open[key]
+	if c == nil {
+		c = &chunk{chunkKey: key, learned: learned}
+	}
 	before := c.lines.Len()
 	if err := encodeLine(&c.lines, &e); err != nil {
 		return err

@@ -37,6 +37,10 @@ type Writer struct {
 	ticking sync.WaitGroup
 	// flushing keeps batches in order. It is taken before mu.
 	flushing sync.Mutex
+	// These belong to whoever flushes: the redactor's count at the start and at the last flush, and
+	// whether a saved row had to be redacted again.
+	learnedAtStart, learnedAtFlush int
+	rewrote                        bool
 
 	mu       sync.Mutex
 	redactor *redact.Redactor
@@ -73,7 +77,7 @@ func (s *Store) Begin(run timeline.Run) (*Writer, error) {
 		w.release()
 		return nil, s.explain(err)
 	}
-	w.pending = newBatch()
+	w.pending, w.learnedAtStart, w.learnedAtFlush = newBatch(), redactor.Learned(), redactor.Learned()
 	w.ticking.Go(w.tick)
 	return w, nil
 }
@@ -114,7 +118,8 @@ func (w *Writer) Add(traceID string, e timeline.Event) {
 	e.Time = orNow(e.Time)
 	w.mu.Lock()
 	if !w.closed {
-		if err := w.pending.addEvent(traceID, w.redactor.Event(e)); err != nil {
+		e = w.redactor.Event(e)
+		if err := w.pending.addEvent(traceID, e, w.redactor.Learned()); err != nil {
 			w.note(fmt.Sprintf("an event of type %.40q was dropped: %v", e.Type, err))
 		}
 	}
@@ -185,16 +190,44 @@ func (w *Writer) Flush() error {
 	w.flushing.Lock()
 	defer w.flushing.Unlock()
 	w.mu.Lock()
-	taken, run := w.pending, w.run
-	w.pending = newBatch()
-	w.mu.Unlock()
-	if !taken.changed {
+	if !w.pending.changed {
+		w.mu.Unlock()
 		return nil
 	}
-	err := w.store.explain(transact(w.db, func(tx *sql.Tx) error { return taken.save(tx, w.seq, run) }))
+	taken, run, learned := w.pending, w.redactor.Run(w.run), w.redactor.Learned()
+	w.pending = newBatch()
+	w.mu.Unlock()
+	err := w.store.explain(w.save(taken, run, learned))
 	if err != nil {
 		w.putBack(taken, err)
 	}
+	return err
+}
+
+func (w *Writer) save(b *batch, run timeline.Run, learned int) error {
+	if learned != w.learnedAtFlush {
+		if err := cmp.Or(w.sweepBatch(b, learned), w.sweepRecent()); err != nil {
+			return err
+		}
+	}
+	err := transact(w.db, func(tx *sql.Tx) error { return b.save(tx, w.seq, run) })
+	if err == nil {
+		w.learnedAtFlush = learned
+	}
+	return err
+}
+
+// finalSweep also empties the write-ahead log, which has the rows as they were.
+func (w *Writer) finalSweep() error {
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
+	if w.learnedAtFlush == w.learnedAtStart {
+		return nil
+	}
+	if err := w.sweepAll(); err != nil || !w.rewrote {
+		return err
+	}
+	_, err := w.db.Exec("PRAGMA wal_checkpoint(truncate)")
 	return err
 }
 
@@ -233,7 +266,7 @@ func (w *Writer) Close(exit *int) error {
 	w.run.CompletedAt, w.run.ExitStatus, w.pending.changed = orNow(w.run.CompletedAt), exit, true
 	w.mu.Unlock()
 	ended := w.Flush()
-	return cmp.Or(lost, ended, w.store.explain(w.store.prune(w.db)))
+	return cmp.Or(lost, ended, w.store.explain(cmp.Or(w.finalSweep(), w.store.prune(w.db))))
 }
 
 func (w *Writer) release() {
