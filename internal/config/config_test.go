@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -179,7 +180,7 @@ func TestASlipOfTheFingerIsReadOrPlaced(t *testing.T) {
 
 func TestNoFile(t *testing.T) {
 	config, err := Load(t.TempDir(), func(string) string { return "" })
-	if err != nil || *config != (Config{}) {
+	if err != nil || !reflect.DeepEqual(*config, Config{}) {
 		t.Errorf("got %+v, %v", config, err)
 	}
 }

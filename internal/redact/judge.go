@@ -16,7 +16,7 @@ var (
 	commonPasswords = set("administrator administrador authentication 12345678 123456789 1234567890 00000000 11111111")
 	// complaints are the words of a message about a password.
 	complaints = set(`is are was must required invalid incorrect wrong should cannot can not too your please enter least
-		match missing expired password passwords token field blank`)
+		match missing expired password passwords token field blank option flag argument and or to`)
 )
 
 // A makeup counts a value's characters.

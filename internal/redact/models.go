@@ -67,11 +67,9 @@ func (r *Redactor) event(e timeline.Event) timeline.Event {
 
 // entry redacts what was put into a field, which is a secret if the field's key is not plain.
 func (r *Redactor) entry(field key, value string) string {
-	f := finder{Redactor: r, text: value}
-	if f.entered(field, 0, len(value), value); len(f.spans) > 0 {
-		return f.replace()
-	}
-	return r.text(value, shown)
+	f := finder{Redactor: r, text: value, from: shown}
+	f.entered(field, 0, len(value), value)
+	return f.finish(false)
 }
 
 func isPasswordField(t *element.Target) bool {
@@ -208,8 +206,5 @@ func (r *Redactor) argument(previous, argument string) string {
 	} else if ok && skip(name, 0, isKeyByte) == len(name) {
 		f.keyed(r.classify(name), len(name)+1, len(argument), value)
 	}
-	if len(f.spans) > 0 {
-		return f.replace()
-	}
-	return r.text(argument, sent)
+	return f.finish(false)
 }

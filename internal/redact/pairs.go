@@ -60,7 +60,7 @@ func (f *finder) readPair(at int) (p pair, ok bool) {
 	for start > 0 && end-start < maxKey && isKeyByte[text[start-1]] {
 		start--
 	}
-	if end-start < 2 || isDigit(text[start]) && isDigit(text[end-1]) {
+	if end-start < 2 || isDigit(text[start]) && isDigit(text[end-1]) || strings.HasSuffix(text[:start], placeholderStart) {
 		return p, false
 	}
 	if p.key = f.classify(percents.decode(text[start:end])); p.kind == parameter && start > 4 && strings.EqualFold(text[start-4:start], "API ") {

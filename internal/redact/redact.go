@@ -131,9 +131,8 @@ func (r *Redactor) content(text string, from origin, cut bool) string {
 func (r *Redactor) field(k key, value string, from origin, cut bool) string {
 	if k.kind != plain {
 		f := finder{Redactor: r, text: value, from: from}
-		if f.keyed(k, 0, len(value), value); len(f.spans) > 0 {
-			return f.replace()
-		}
+		f.keyed(k, 0, len(value), value)
+		return f.finish(cut)
 	}
 	return r.content(value, from, cut)
 }
@@ -156,6 +155,14 @@ func (f *finder) add(start, end int, s secret) {
 	if start < end && placeholderLength(f.text[start:]) < end-start {
 		f.spans = append(f.spans, span{start, end, s})
 	}
+}
+
+// finish replaces the spans that a text's place has shown, and treats the rest as any other text.
+func (f *finder) finish(cut bool) string {
+	if len(f.spans) > 0 {
+		f.spans = append(f.spans, f.vault.find(f.text, cut)...)
+	}
+	return f.content(f.replace(), f.from, cut)
 }
 
 func (f *finder) userPatterns() {

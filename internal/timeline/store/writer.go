@@ -260,8 +260,8 @@ func (w *Writer) Close(exit *int) error {
 	w.mu.Lock()
 	var lost error
 	if w.lost > 0 {
-		lost = fmt.Errorf("%d events were lost: %w", w.lost, w.failure)
-		w.note(fmt.Sprintf("%d events were lost, because the store could not be written", w.lost))
+		lost = fmt.Errorf("%d of the run's events could not be saved: %w", w.lost, w.failure)
+		w.note(fmt.Sprintf("%d of the run's events could not be saved", w.lost))
 	}
 	w.run.CompletedAt, w.run.ExitStatus, w.pending.changed = orNow(w.run.CompletedAt), exit, true
 	w.mu.Unlock()
