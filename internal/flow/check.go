@@ -157,7 +157,7 @@ const (
 // Shape is the keys and types that a JSON value must have. It may have more keys.
 type Shape struct {
 	Type JSONType
-	Keys []ShapeKey // of an object
+	Keys []ShapeKey // of an object, or of an array's items by their indexes in decimal
 	Item *Shape     // of every item of an array; nil is not checked
 }
 

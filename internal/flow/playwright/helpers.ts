@@ -1,0 +1,496 @@
+// What generated Playwright tests may need. See ../jstest/library.go for how these are printed.
+
+import { appendFileSync, readFileSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import {
+  type APIRequestContext,
+  type BrowserContext,
+  type Dialog,
+  type Download,
+  expect,
+  type Locator,
+  type Page,
+  type Request,
+  type Response,
+  test,
+} from '@playwright/test';
+import {
+  type Answer,
+  answerTo,
+  asText,
+  type Exchange,
+  expectThat,
+  type FrameCheck,
+  fail,
+  isMatch,
+  present,
+  type Relation,
+  type RequestLog,
+  requestLog,
+  type SocketLog,
+  type SocketOptions,
+  socketLog,
+} from '../jstest/helpers';
+
+export type SendOptions = Parameters<APIRequestContext['fetch']>[1];
+
+export type ResponseOptions = {
+  status?: number;
+  skip?: number;
+  timeout?: number;
+};
+
+export type Attempt<T> = () => T | Promise<T>;
+
+export type PageListener = (page: Page) => void;
+
+export type DialogAnswer = { accept: boolean; text?: string };
+
+export type Upload = { name: string; mimeType: string; buffer: Buffer };
+
+export type FormEntry = [string, string | Upload];
+
+export function env(name: string): string {
+  return process.env[name] ?? fail(`Set the environment variable ${name}`);
+}
+
+export function server(variable: string, otherwise?: string): string {
+  const address = process.env[variable] || otherwise;
+  return (
+    address?.replace(/\/$/, '') ||
+    fail(`Set ${variable} to the server's address`)
+  );
+}
+
+/** Finds a file from the folder of this test. */
+export function pathOf(file: string): string {
+  return resolve(dirname(test.info().file), file);
+}
+
+export function pause(ms: number) {
+  return new Promise((done) => setTimeout(done, ms));
+}
+
+/** Tries until nothing is thrown. */
+export async function eventually<T>(attempt: Attempt<T>, timeout = 10_000) {
+  const results: T[] = [];
+  const keep = async () => results.push(await attempt());
+  await expect(keep).toPass({ timeout, intervals: [20, 50, 100] });
+  return results[0] as T;
+}
+
+export async function expectSoon(
+  what: string,
+  read: Attempt<unknown>,
+  relation: Relation,
+  expected?: unknown,
+  timeout?: number,
+) {
+  const check = async () => expectThat(what, await read(), relation, expected);
+  await eventually(check, timeout);
+}
+
+export function eachPage(context: BrowserContext, listener: PageListener) {
+  context.pages().forEach(listener);
+  context.on('page', listener);
+}
+
+/** Logs the browser's requests. Those that fit `keep` have their answers' content logged too. */
+export async function watchNetwork(
+  context: BrowserContext,
+  keep: string[] = [],
+) {
+  const log = requestLog();
+  const open = new Map<Request, Exchange>();
+  const isKept = (it: Exchange) => keep.some((match) => isMatch(it, match));
+  context.on('request', (request) => {
+    const exchange = {
+      method: request.method(),
+      url: request.url(),
+      sent: request.postData() ?? '',
+      isFetch: ['fetch', 'xhr'].includes(request.resourceType()),
+      began: Date.now(),
+    };
+    log.add(exchange);
+    open.set(request, exchange);
+  });
+  context.on('requestfailed', (request) => {
+    const exchange = open.get(request);
+    if (exchange && !exchange.answer)
+      exchange.failure = request.failure()?.errorText;
+  });
+  context.on('response', async (response) => {
+    const exchange = open.get(response.request());
+    if (!exchange || exchange.answer) return;
+    open.delete(response.request());
+    const answer = answerTo(exchange, response.status());
+    const loaded = pageLoad(context, response);
+    if (isKept(exchange)) {
+      answer.body = await response.text().catch(() => '');
+      answer.headers = await response.allHeaders().catch(() => ({}));
+    }
+    await loaded;
+    exchange.answer = answer;
+  });
+  if (!keep.length) return log;
+  // The browser drops a body when the page leaves or does not read it, so it is read on its way in.
+  await context.route('**/*', async (route, request) => {
+    const exchange = open.get(request);
+    const type = request.headers()['content-type'] ?? '';
+    // The files in a request are hidden from a route, which could not send them on.
+    const hasFiles =
+      type.startsWith('multipart/') ||
+      (type && !exchange?.sent && request.method() !== 'GET');
+    if (!exchange?.isFetch || hasFiles || !isKept(exchange))
+      return route.fallback();
+    try {
+      const response = await route.fetch({ maxRedirects: 0, timeout: 0 });
+      const answer = answerTo(exchange, response.status());
+      const body = await response.text();
+      exchange.answer = { ...answer, headers: response.headers(), body };
+      await route.fulfill({ response });
+    } catch {
+      await route.abort().catch(() => {});
+    }
+  });
+  return log;
+}
+
+/** Waits until the page that a response brings, if any, has run its scripts. */
+export async function pageLoad(context: BrowserContext, response: Response) {
+  if (!response.request().isNavigationRequest()) return;
+  const isRedirect = response.status() >= 300 && response.status() < 400;
+  if (!isRedirect && !response.headers()['content-type']?.includes('html'))
+    return;
+  try {
+    const frame = response.frame();
+    if (!frame.parentFrame())
+      await frame
+        .page()
+        .waitForEvent('load', { timeout: 5000 })
+        .catch(() => {});
+  } catch {
+    // A new tab has no frame yet.
+    await context
+      .waitForEvent('page', { timeout: 5000 })
+      .then((tab) => tab.waitForLoadState())
+      .catch(() => {});
+  }
+}
+
+export async function expectResponse(
+  network: RequestLog,
+  match: string,
+  { status, skip, timeout }: ResponseOptions = {},
+) {
+  const answer = await eventually(() => network.next(match, skip), timeout);
+  if (status) expectStatus(answer, status);
+  return answer;
+}
+
+/** A 304 passes for a 200, since that depends on the cache. */
+export function expectStatus(answer: Answer, status: number) {
+  const seen = answer.status === 304 && status === 200 ? 200 : answer.status;
+  expect(seen, `the status of ${answer.name}`).toBe(status);
+}
+
+export async function send(
+  api: APIRequestContext,
+  method: string,
+  url: string,
+  options: SendOptions = {},
+): Promise<Answer> {
+  const began = Date.now();
+  const response = await api.fetch(url, { method, ...options });
+  const data = options.data ?? options.form ?? options.multipart ?? '';
+  const exchange = {
+    method,
+    url: new URL(url, response.url()).href,
+    sent: Buffer.isBuffer(data) ? data.toString() : asText(data),
+    began,
+  };
+  const answer = answerTo(exchange, response.status());
+  return {
+    ...answer,
+    headers: response.headers(),
+    body: await response.text(),
+  };
+}
+
+export function uploadOf(
+  path: string,
+  mimeType = 'application/octet-stream',
+): Upload {
+  return { name: basename(path), mimeType, buffer: readFileSync(path) };
+}
+
+export function formData(entries: FormEntry[]) {
+  const form = new FormData();
+  for (const [name, value] of entries) {
+    if (typeof value === 'string') form.append(name, value);
+    else {
+      const bytes = new Uint8Array(value.buffer);
+      form.append(
+        name,
+        new File([bytes], value.name, { type: value.mimeType }),
+      );
+    }
+  }
+  return form;
+}
+
+export function watchSockets(context: BrowserContext) {
+  const log = socketLog();
+  eachPage(context, (page) =>
+    page.on('websocket', (socket) => {
+      const url = socket.url();
+      const first = { kind: 'connecting', url };
+      // Playwright tells of a socket before its handshake, and of a refusal soon after.
+      const settle = (kind: string) => {
+        if (first.kind === 'connecting') first.kind = kind;
+      };
+      const add = (kind: string, payload = '') => {
+        settle('opened');
+        log.add({ kind, url, payload });
+      };
+      log.add(first);
+      setTimeout(settle, 1000, 'opened');
+      socket.on('socketerror', () => settle('refused'));
+      socket.on('framesent', (frame) => add('sent', `${frame.payload}`));
+      socket.on('framereceived', (frame) =>
+        add('received', `${frame.payload}`),
+      );
+      socket.on('close', () => add('closed'));
+    }),
+  );
+  return log;
+}
+
+export async function expectSocket(
+  sockets: SocketLog,
+  kind: string,
+  path: string,
+  options: SocketOptions = {},
+  check?: FrameCheck,
+) {
+  await eventually(
+    () => sockets.find(kind, path, options, check),
+    options.timeout,
+  );
+}
+
+/** Collects console lines of these levels and, with errors, uncaught exceptions. */
+export function watchConsole(
+  context: BrowserContext,
+  levels: string[],
+  allowed: RegExp[] = [],
+) {
+  const lines: string[] = [];
+  let busy = 0;
+  let lastActive = 0;
+  const add = (line: string, ...others: string[]) => {
+    const isAllowed = (text: string) => allowed.some((it) => it.test(text));
+    if (![line, ...others].some(isAllowed)) lines.push(line);
+  };
+  const count = (change: number) => (request: Request) => {
+    if (request.resourceType() === 'eventsource') return;
+    busy += change;
+    lastActive = Date.now();
+  };
+  context.on('request', count(1));
+  context.on('requestfinished', count(-1));
+  context.on('requestfailed', count(-1));
+  context.on('console', (line) => {
+    const { url } = line.location();
+    if (!levels.includes(line.type()) || url.endsWith('/favicon.ico')) return;
+    add(`${line.text()} (${url})`, line.text(), url);
+  });
+  eachPage(context, (page) =>
+    page.on('pageerror', ({ name, message, stack }) => {
+      const url = /\w+:\/\/\S+?(?=:\d+:\d+)/.exec(stack ?? '')?.[0] ?? message;
+      const text = name ? `${name}: ${message}` : message;
+      if (levels.includes('error')) add(`Uncaught ${text}`, text, message, url);
+    }),
+  );
+  return {
+    /** An error may follow the last step, so the page first gets to be idle. */
+    async expectNone() {
+      const began = Date.now();
+      const isIdle = () =>
+        busy <= 0 && Date.now() - Math.max(began, lastActive) > 500;
+      const isOver = () =>
+        isIdle() || lines.length > 0 || Date.now() - began > 2000;
+      await expect.poll(isOver, { intervals: [100], timeout: 0 }).toBe(true);
+      expect(lines, `the console's ${levels.join('s and ')}s`).toEqual([]);
+    },
+  };
+}
+
+/** Answers the next dialogs. The result waits for them all, and gives their messages. */
+export function answerDialogs(
+  context: BrowserContext,
+  answers: DialogAnswer[],
+) {
+  const messages: string[] = [];
+  const listener = async (dialog: Dialog) => {
+    const answer = answers[messages.length];
+    if (messages.push(dialog.message()) === answers.length)
+      context.off('dialog', listener);
+    await (answer?.accept
+      ? dialog.accept(answer.text ?? dialog.defaultValue())
+      : dialog.dismiss());
+  };
+  context.on('dialog', listener);
+  return async (timeout?: number) => {
+    const what = 'the number of dialogs';
+    await expectSoon(
+      what,
+      () => messages.length,
+      'equals',
+      answers.length,
+      timeout,
+    );
+    return messages;
+  };
+}
+
+export function watchDownloads(context: BrowserContext) {
+  const all: Download[] = [];
+  let start = 0;
+  eachPage(context, (page) => page.on('download', (it) => all.push(it)));
+  const last = (among: Download[]) =>
+    present(among[among.length - 1], 'download');
+  return {
+    /** Makes next() pass over the downloads so far. */
+    mark() {
+      start = all.length;
+    },
+    next: () => last(all.slice(start)),
+    latest: () => last(all),
+  };
+}
+
+export async function contentOf(file: string | Download) {
+  return readFileSync(
+    typeof file === 'string' ? file : await file.path(),
+    'utf8',
+  );
+}
+
+/** Returns the first of the locators that finds something, once one does. */
+export async function firstFound(locators: Locator[], timeout?: number) {
+  const pick = async () => {
+    for (const locator of locators) if (await locator.count()) return locator;
+    return fail(`Found none of: ${locators.join(', ')}`);
+  };
+  if (timeout === 0) return pick().catch(() => locators[0] as Locator);
+  return eventually(pick, timeout);
+}
+
+export async function textOf(locator: Locator) {
+  const texts = await locator.allTextContents();
+  if (texts.length !== 1)
+    fail(`Expected one ${locator}, but found ${texts.length}`);
+  return texts.join('').replace(/\s+/g, ' ').trim();
+}
+
+export async function typeAtEnd(
+  field: Locator,
+  text: string,
+  timeout?: number,
+) {
+  await field.focus({ timeout });
+  await field.evaluate((element) => {
+    const input = element as HTMLInputElement;
+    if (typeof input.selectionStart === 'number') {
+      input.setSelectionRange(input.value.length, input.value.length);
+    } else getSelection()?.modify('move', 'forward', 'documentboundary');
+  });
+  await field.page().keyboard.type(text);
+}
+
+/** Fills, selects or ticks, as the kind of field asks. */
+export async function setField(
+  field: Locator,
+  value: string,
+  timeout?: number,
+) {
+  await field.first().waitFor({ timeout });
+  const type = await field
+    .first()
+    .evaluate((it) => (it as HTMLInputElement).type);
+  const isOn = !/^(false|no|off|0|)$/i.test(value);
+  const choice = field.and(
+    field.page().locator(`[value=${JSON.stringify(value)}]`),
+  );
+  if (type?.startsWith('select')) await field.selectOption(value, { timeout });
+  else if (type !== 'radio' && type !== 'checkbox')
+    await field.fill(value, { timeout });
+  else if ((await field.count()) > 1) await choice.check({ timeout });
+  else await field.setChecked(isOn, { timeout });
+}
+
+export async function storedValue(page: Page, storage: string, key: string) {
+  const read = (it: string[]) => Reflect.get(window, `${it[0]}`).getItem(it[1]);
+  return (await page.evaluate(read, [storage, key])) ?? undefined;
+}
+
+export async function cookieValue(
+  jar: BrowserContext | APIRequestContext,
+  name: string,
+) {
+  const cookies =
+    'newPage' in jar ? await jar.cookies() : (await jar.storageState()).cookies;
+  return cookies.find((cookie) => cookie.name === name)?.value;
+}
+
+/** Runs SQL with bound values. Columns arrive as PostgreSQL prints them, but for true and false. */
+export async function query(sql: string, values: unknown[] = []) {
+  const { Client } = await import('pg');
+  const client = new Client({ connectionString: env('DATABASE_URL') });
+  const getTypeParser = (type: number) => (text: string) =>
+    type === 16 ? `${text === 't'}` : text;
+  await client.connect();
+  try {
+    return (await client.query({ text: sql, values, types: { getTypeParser } }))
+      .rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** Reads a column of the first row; * is the first column. */
+export async function queryValue(
+  column: string,
+  sql: string,
+  values: unknown[] = [],
+) {
+  const [first] = await query(sql, values);
+  const found = present(first, `row for ${sql}`);
+  return column === '*' ? Object.values(found)[0] : found[column];
+}
+
+export async function queryCount(sql: string, values: unknown[] = []) {
+  return (await query(sql, values)).length;
+}
+
+/** Lets a check fail without ending the test, and notes for verification what it saw. */
+export async function soft(
+  tag: string,
+  observe: Attempt<unknown>,
+  check: Attempt<unknown>,
+) {
+  let failure = '';
+  try {
+    await check();
+  } catch (error) {
+    failure = (error as Error).message;
+  }
+  const seen = await Promise.resolve()
+    .then(observe)
+    .catch(() => null);
+  appendFileSync(
+    env('TESTWRIGHT_OUTCOMES'),
+    `${JSON.stringify({ tag, failure, seen })}\n`,
+  );
+}
