@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (e *engine) settle(ctx context.Context) error {
 		if len(suite.Groups) == 0 {
 			return nil
 		}
-		failed, err := e.subject.Verify(ctx, suite)
+		failed, err := e.verify(ctx, suite)
 		if err != nil || len(failed) == 0 {
 			return err
 		}
@@ -68,6 +69,47 @@ func (e *engine) settle(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// verify returns the tests that fail. If most do, one function's tests may have spoilt the process for the
+// rest, so only those that also fail without the others are blamed.
+func (e *engine) verify(ctx context.Context, suite *unit.Suite) (map[*unit.Test]string, error) {
+	failed, err := e.subject.Verify(ctx, suite)
+	var failing []*unit.Group
+	for _, group := range suite.Groups {
+		if !slices.ContainsFunc(group.Tests, func(t *unit.Test) bool { return failed[t] == "" }) {
+			failing = append(failing, group)
+		}
+	}
+	if err != nil || len(failing) < 2 || len(failing)*2 < len(suite.Groups) {
+		return failed, err
+	}
+	guilty, err := e.failingApart(ctx, suite, failing)
+	if len(guilty) == 0 {
+		return failed, err
+	}
+	return guilty, err
+}
+
+// failingApart verifies each half of the groups by itself, and halves again where anything fails.
+func (e *engine) failingApart(ctx context.Context, suite *unit.Suite, groups []*unit.Group) (map[*unit.Test]string, error) {
+	guilty := map[*unit.Test]string{}
+	for half := range slices.Chunk(groups, (len(groups)+1)/2) {
+		part := *suite
+		part.Groups = half
+		failed, err := e.subject.Verify(ctx, &part)
+		if err == nil && len(failed) > 0 && len(half) > 1 {
+			if len(guilty) > 0 {
+				return nil, nil // both halves fail, so no one function is the cause
+			}
+			failed, err = e.failingApart(ctx, suite, half)
+		}
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(guilty, failed)
+	}
+	return guilty, nil
 }
 
 func assertsText(test *unit.Test) bool {

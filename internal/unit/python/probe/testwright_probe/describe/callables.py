@@ -170,7 +170,9 @@ def _public(slots: list[Slot]) -> list[Slot]:
     for slot in reversed(slots):
         one = _parameter(slot)
         last = one.passing == "keyword" or all(_parameter(later).passing in _BY_NAME for later in kept)
-        if not (last and one.optional and one.name.startswith("_") and not one.name.startswith("__")):
+        # No caller spells the name of *_args or **_options, so its underscore hides nothing.
+        internal = one.name.startswith("_") and not one.name.startswith("__") and one.passing not in _VARIADIC
+        if not (last and one.optional and internal):
             kept.append(slot)
     return kept[::-1]
 

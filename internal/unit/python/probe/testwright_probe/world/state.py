@@ -13,11 +13,13 @@ from .pins import Json
 _MAPPINGS = (dict, defaultdict, Counter, OrderedDict)
 _CONTAINERS = frozenset({list, set, deque, *_MAPPINGS})
 _MOST_NODES = 60
+# A longer container is a table of constants, which would be slow to compare after each run.
+_MOST_ITEMS = 100
 _MISSING = object()
 
 
 class _Slot:
-    """A module or class variable whose value at import a literal can spell."""
+    """A module or class variable, and how a test spells its value at import."""
 
     def __init__(self, owner: Any, name: str, at: Json, spelled: Json) -> None:
         self.owner, self.name = owner, name
@@ -70,6 +72,17 @@ def _spelled(value: Any) -> Json | None:
     if any(arg["value"] is None for arg in spelled):
         return None
     return {"k": "object", "call": {"fn": literals.ref_of(kind), "form": "constructor", "args": spelled}}
+
+
+def _as_it_was(value: Any, at: Json) -> Json | None:
+    """For what no literal spells: the variable itself, since patching it with that restores it after the test."""
+    itself: Json = {"k": "named", "ref": at}
+    if type(value) not in _CONTAINERS:
+        return itself
+    if len(value) > _MOST_ITEMS:
+        return None
+    copy = {"module": "copy", "name": "copy"}
+    return {"k": "object", "call": {"fn": copy, "form": "function", "args": [{"name": "", "value": itself}]}}
 
 
 def _defaults_pin(function: Any, holder: str) -> Json | None:
@@ -146,13 +159,15 @@ class State:
             return None
         key = (id(owner), name)
         if key not in self._slots:
-            spelled = _spelled(value)
             home = (
                 {"module": owner["__name__"], "name": ""} if type(owner) is dict else literals.ref_of(owner)
             )
-            if spelled is None or home is None:
+            if home is None:
                 return None
             at = {"module": home["module"], "name": f"{home['name']}.{name}".lstrip(".")}
+            spelled = _spelled(value) or _as_it_was(value, at)
+            if spelled is None:
+                return None
             self._slots[key] = _Slot(owner, name, at, spelled)
         return self._slots[key]
 

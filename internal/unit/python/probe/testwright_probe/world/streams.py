@@ -25,6 +25,7 @@ class _Sink(io.RawIOBase):
     def __init__(self, fd: int) -> None:
         self.fd = fd
         self.count = 0
+        self.was_closed = False
 
     def writable(self) -> bool:
         return True
@@ -36,7 +37,8 @@ class _Sink(io.RawIOBase):
         return _write(self.fd, data)
 
     def close(self) -> None:
-        """Stays open for the next run."""
+        """Stays open for the next run. Under a test runner it would not, and every later test would fail."""
+        self.was_closed = True
 
 
 class _Input:
@@ -96,16 +98,11 @@ class Streams:
         return [(level, text) for _, level, text in self._records]
 
     def replaced(self) -> str:
-        """Names a stream that the run left replaced."""
-        if sys.stdout is not self._texts[0]:
-            return "sys.stdout"
-        return (
-            "sys.stderr"
-            if sys.stderr is not self._texts[1]
-            else ""
-            if sys.stdin is self._input
-            else "sys.stdin"
-        )
+        """Names a stream that the run left replaced or closed."""
+        for name, text, sink in zip(("stdout", "stderr"), self._texts, self._sinks):
+            if getattr(sys, name) is not text or sink.was_closed:
+                return "sys." + name
+        return "" if sys.stdin is self._input else "sys.stdin"
 
     def _warn(self, message: Any, category: type, *_: Any, **__: Any) -> None:
         if category not in self.warned and category is not ResourceWarning:
@@ -114,6 +111,8 @@ class Streams:
     def begin(self) -> None:
         self._input = vars(sys)["stdin"] = _Input()
         sys.stdout, sys.stderr = self._texts
+        for sink in self._sinks:
+            sink.was_closed = False
 
     def clear(self) -> None:
         self.warned, self._records = [], []
