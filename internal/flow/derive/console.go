@@ -17,7 +17,7 @@ var (
 	// A runner words the start of an exception in its own way.
 	exceptionStart = lazyPattern(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
 	// An address has a port and ids in it, and each tool prints an object or a format differently.
-	unsteadyPart = lazyPattern(`\w+://\S+|%[sdifoOc]|[{\[](?:[^s]|s[^e])|\bObject\b`)
+	unsteadyPart = lazyPattern(`\w+://\S+|%[sdifoOc]|\{.*|\bObject\b.*|\[(object |\d).*|\bArray\(.*`)
 )
 
 func (d *deriver) consoleRule() *flow.Console {
@@ -82,5 +82,5 @@ func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string
 	if steady.substance() < 2*enoughText { // so short a text must be the whole line
 		return `(^|: )` + d.values.phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
 	}
-	return strings.TrimSuffix(steady.pattern(), `.*`), `"` + steady.String() + `"`
+	return strings.TrimSpace(strings.TrimSuffix(steady.pattern(), `.*`)), `"` + steady.String() + `"`
 }

@@ -159,7 +159,7 @@ func (r resolver) responseChecks() []flow.Check {
 		return nil
 	}
 	var checks []flow.Check
-	statuses := map[string]int{}
+	statuses, waited := map[string]int{}, r.user.ended
 	for _, request := range r.checkedRequests(r.user) {
 		response := r.responseCheck(request, r.shown)
 		response.Match = r.match(request)
@@ -171,7 +171,8 @@ func (r resolver) responseChecks() []flow.Check {
 			continue
 		}
 		earlier := request.overlaps && (!seen || !request.write)
-		checks = append(checks, flow.Check{Kind: flow.Response, Response: response, Earlier: earlier, Timeout: r.user.timeout(request.End())})
+		checks = append(checks, flow.Check{Kind: flow.Response, Response: response, Earlier: earlier, Timeout: timeout(request.End().Sub(waited))})
+		waited = latest(waited, request.End())
 	}
 	maps.Copy(r.statuses, statuses)
 	return checks
@@ -201,9 +202,9 @@ func (d *deriver) responseCheck(r *request, shown map[string]bool) *flow.Respons
 }
 
 // timeout allows for an effect that was slow in the recording. It is 0 where a runner's usual five seconds will do.
-func (m *moment) timeout(effect time.Time) time.Duration {
+func timeout(lag time.Duration) time.Duration {
 	const step, margin = 5 * time.Second, 3
-	if lag := m.lag(effect); lag > window {
+	if lag > window {
 		return (margin*lag + step).Truncate(step)
 	}
 	return 0

@@ -63,18 +63,21 @@ func (r resolver) pageChecks(tab int) []flow.Check {
 		}
 	}
 	for i, o := range m.best(outcomes) {
-		o.check.Critical, o.check.Timeout = i == 0, m.timeout(m.lastEffect(o.seen))
+		o.check.Critical, o.check.Timeout = i == 0, m.timeoutFor(o.seen)
 		checks = append(checks, o.check)
 	}
 	return checks
 }
 
-// lastEffect is when a change came, if no checked answer explains the wait.
-func (m *moment) lastEffect(seen time.Time) time.Time {
-	if slices.ContainsFunc(m.requests, func(r *request) bool { return seen.Sub(r.End()).Abs() < window }) {
-		return m.ended
+// timeoutFor is for an effect other than an answer. The step has waited for the answers before it.
+func (m *moment) timeoutFor(effect time.Time) time.Duration {
+	waited := m.ended
+	for _, r := range m.requests {
+		if r.End().Before(effect) {
+			waited = latest(waited, r.End())
+		}
 	}
-	return seen
+	return timeout(effect.Sub(waited))
 }
 
 func (r resolver) urlCheck(tab int) (flow.Check, bool) {

@@ -13,7 +13,7 @@ func (d *deriver) selectMoments() ([]*moment, error) {
 	if d.LastN < 0 {
 		return nil, diag.New("last_n_actions is %d", d.LastN).Hint("give a number of actions, or leave it out to keep them all")
 	}
-	kept := slices.DeleteFunc(slices.Clone(d.moments), func(m *moment) bool { return !m.isReplayable() })
+	kept := slices.DeleteFunc(slices.Clone(d.moments), func(m *moment) bool { return !m.isOnPage() })
 	if len(kept) == 0 {
 		return nil, diag.New("the recording has no action on a web page").
 			Hint("run `testwright record URL`, use the application in the browser that opens, then close it")
@@ -34,15 +34,12 @@ func (d *deriver) selectMoments() ([]*moment, error) {
 	return kept, nil
 }
 
-// isReplayable is false on the browser's own pages, and for an action whose element is not known.
-func (m *moment) isReplayable() bool {
-	switch m.Action.Kind {
-	case timeline.Back, timeline.Forward:
+// isOnPage is false on the browser's own pages, such as its settings.
+func (m *moment) isOnPage() bool {
+	if m.Action.Kind == timeline.Back || m.Action.Kind == timeline.Forward {
 		return parseAddress(m.finalURL()).isPage()
-	case timeline.Navigate, timeline.Reload, timeline.CloseTab, timeline.Press:
-		return parseAddress(m.pageURL()).isPage()
 	}
-	return parseAddress(m.pageURL()).isPage() && targetKey(m.Action.Target) != ""
+	return parseAddress(m.pageURL()).isPage()
 }
 
 func pagesOf(moments []*moment) []string {

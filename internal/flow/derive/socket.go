@@ -154,7 +154,7 @@ func (f *frame) attribute() {
 		f.leftOut = unrelated
 		return
 	}
-	f.overlaps = m == f.after && !m.loaded && m.previous.covers(f.Time) && (f.Type != timeline.FrameReceived || m.previous.provoked(f))
+	f.overlaps = m == f.after && !m.loaded && m.previous.covers(f.Time) && (f.Type != timeline.FrameReceived && m.lag(f.Time) > prompt || m.previous.provoked(f) && m.previous.lag(f.Time) < link)
 	m.frames = append(m.frames, f)
 	if f.Type != timeline.FrameReceived && len(m.frames) <= mostFrames {
 		m.extend(f.Time.Add(window))
@@ -180,7 +180,7 @@ func (r resolver) socketChecks() []flow.Check {
 		if kinds[f.kind] || f.isMessage() && (!options.MessageShape || messages == mostFrames) || !f.isMessage() && !options.ConnectionLifecycle {
 			continue
 		}
-		check := flow.Check{Socket: &flow.SocketCheck{Path: flow.Text(r.values.pathPattern(f.socket.path))}, Timeout: r.user.timeout(f.Time)}
+		check := flow.Check{Socket: &flow.SocketCheck{Path: flow.Text(r.values.pathPattern(f.socket.path))}, Timeout: r.user.timeoutFor(f.Time)}
 		// An earlier frame of this kind would pass for this one.
 		check.Earlier = f.overlaps && !r.shown[f.kind]
 		switch f.Type {

@@ -23,6 +23,9 @@ var actionKinds = map[timeline.ActionKind]flow.ActionKind{
 	timeline.Drag: flow.Drag, timeline.CloseTab: flow.CloseTab,
 }
 
+// pageActions need no element.
+var pageActions = []flow.ActionKind{flow.Navigate, flow.Back, flow.Forward, flow.Reload, flow.CloseTab, flow.Press}
+
 func (d *deriver) writeSteps(m *moment) {
 	r := resolver{deriver: d, user: m}
 	action := r.action()
@@ -112,9 +115,8 @@ func (r resolver) action() flow.Action {
 			action.Files = append(action.Files, flow.File{Name: file.Name, MediaType: file.MediaType})
 		}
 	}
-	if action.Kind == flow.None {
-		name := string(recorded.Kind)
-		return flow.Action{Kind: flow.Unmapped, Missing: &flow.Missing{Name: name, Reason: "This version of testwright cannot replay a " + name + " action."}}
+	if name := string(recorded.Kind); action.Kind == flow.None || action.Target == nil && !slices.Contains(pageActions, action.Kind) {
+		return flow.Action{Kind: flow.Unmapped, Missing: &flow.Missing{Name: name, Reason: "The recording does not say enough to repeat this " + name + "."}}
 	}
 	return action
 }
@@ -147,7 +149,7 @@ func (r resolver) downloadChecks() []flow.Check {
 	for _, e := range r.user.downloads {
 		if r.Assertions.DOM.Enabled {
 			checks = append(checks, flow.Check{
-				Kind: flow.Downloaded, Critical: true, Expect: r.values.phrase(e.Name, r.user).expectation(), Timeout: r.user.timeout(e.Time),
+				Kind: flow.Downloaded, Critical: true, Expect: r.values.phrase(e.Name, r.user).expectation(), Timeout: r.user.timeoutFor(e.Time),
 			})
 		}
 	}

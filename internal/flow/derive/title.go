@@ -15,7 +15,7 @@ const labelLength, nameLength = 40, 70
 var verbs = map[flow.ActionKind]string{
 	flow.Back: "Go back", flow.Forward: "Go forward", flow.Reload: "Reload", flow.CloseTab: "Close the tab",
 	flow.Click: "Click", flow.Hover: "Hover over", flow.Fill: "Fill in", flow.Type: "Type into", flow.Tick: "Check",
-	flow.Untick: "Uncheck", flow.Upload: "Upload to", flow.Unmapped: "Act on",
+	flow.Untick: "Uncheck", flow.Upload: "Upload to", flow.Unmapped: "Repeat an action",
 }
 
 // title never holds what was typed, which the step itself shows and which may be private.
@@ -68,7 +68,7 @@ func (r resolver) describe(t *element.Target) string {
 	if t == nil {
 		return ""
 	}
-	if label := r.label(labelOf(t)); label != "" {
+	if label := r.label(labelOf(t)); strings.Trim(label, "… ") != "" {
 		return `"` + label + `"`
 	}
 	return "the " + cmp.Or(roleOf(t), "element")

@@ -57,10 +57,9 @@ func isFixedMoment(text string, now time.Time) bool {
 	if slot == nil {
 		return false
 	}
-	// Time zones differ by quarters of an hour. The page may show a time from just before or after the action.
+	// Nearly all time zones differ by half hours. A clock shows the action's minute, or one next to it.
 	minute, _ := strconv.Atoi(slot[1])
-	behind := (now.Minute() - minute + 61) % 15
-	return behind > 4
+	return (now.Minute()-minute+61)%30 > 2
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
