@@ -1,6 +1,9 @@
 package config
 
-// Record is the section of `testwright record`.
+// Record is the section of `testwright record` and start_recording.
 type Record struct {
 	Shared
+	Attach   string `option:"attach"`
+	Headless bool   `option:"headless"`
+	Fresh    bool   `option:"fresh"`
 }
