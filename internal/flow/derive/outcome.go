@@ -131,8 +131,8 @@ func (r resolver) lastingChanges(tab int) []outcome {
 	reports := slices.DeleteFunc(slices.Clone(m.changes), func(e *timeline.Event) bool {
 		return e.Tab != tab || e.URL != "" && parseAddress(e.URL).path != parseAddress(cmp.Or(m.arrivals[tab], m.pageURL())).path
 	})
-	if len(reports) == 0 || m.isAwaiting(reports[len(reports)-1].Time) {
-		return nil // the user went on before the page had settled
+	if len(reports) == 0 || m.leftUnsettled(reports[len(reports)-1].Time) {
+		return nil
 	}
 	var changes []outcome
 	for _, report := range reports {
@@ -143,8 +143,12 @@ func (r resolver) lastingChanges(tab int) []outcome {
 	return slices.DeleteFunc(changes, func(o outcome) bool { return o.Restless || !m.covers(o.seen.Add(-window)) })
 }
 
-func (m *moment) isAwaiting(at time.Time) bool {
-	return slices.ContainsFunc(m.requests, func(r *request) bool { return r.http.Timer == "" && r.Time.Before(at) && r.End().After(at) })
+// leftUnsettled reports whether the page was last read while it waited for an answer, and the user went
+// on before the recorder could have seen what that answer changed.
+func (m *moment) leftUnsettled(read time.Time) bool {
+	return m.next != nil && slices.ContainsFunc(m.requests, func(r *request) bool {
+		return r.Time.Before(read) && r.End().After(read) && r.End().Add(prompt).After(m.next.Time)
+	})
 }
 
 // supersede adds a change, and takes out what it undoes.
