@@ -2,9 +2,11 @@ package derive
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -107,6 +109,9 @@ func (d *deriver) readEvents() {
 	moments, hops, sockets := map[string]*moment{}, map[string]*request{}, map[string]*socket{}
 	for i := range d.events {
 		switch e := &d.events[i]; {
+		case e.Action != nil && current.isContinuedBy(e, d.requests):
+			current.continueWith(e)
+			moments[e.ID] = current
 		case e.Action != nil && e.Type.IsAction():
 			current = newMoment(e, current)
 			d.moments, moments[e.ID] = append(d.moments, current), current
@@ -144,6 +149,33 @@ func newMoment(e *timeline.Event, previous *moment) *moment {
 		m.entered(e.Action.Value)
 	}
 	return m
+}
+
+// isContinuedBy reports whether e goes on with this typing after a pause, perhaps to correct it. A part that
+// was saved on its own stays a step, since the rest may be saved in another way.
+func (m *moment) isContinuedBy(e *timeline.Event, requests []*request) bool {
+	if m == nil || m.Action.Kind != timeline.Input || e.Action.Kind != timeline.Input || m.Tab != e.Tab || len(m.dialogs) > 0 ||
+		targetKey(m.Action.Target) != targetKey(e.Action.Target) {
+		return false
+	}
+	for _, r := range slices.Backward(requests) {
+		if r.after != m {
+			break
+		}
+		if r.write && r.leftOut == "" && r.http.Timer != "interval" {
+			return false
+		}
+	}
+	typed := m.Action.Value
+	return typed != "" && !redact.Contains(typed) && strings.HasPrefix(e.Action.Value, typed[:(len(typed)+1)/2])
+}
+
+func (m *moment) continueWith(e *timeline.Event) {
+	whole := *m.Event
+	whole.Action, whole.DurationMS = e.Action, timeline.Milliseconds(e.End().Sub(m.Time))
+	m.Event, m.ended, m.typed = &whole, e.End(), m.typed[:len(m.typed)-1]
+	m.extend(m.ended.Add(window))
+	m.entered(e.Action.Value)
 }
 
 func (m *moment) entered(value string) {

@@ -177,8 +177,12 @@ func (m *moment) finishedSteps() []flow.Step {
 	for _, r := range m.calls {
 		m.step.Calls = append(m.step.Calls, *r.call)
 	}
+	var emptying *flow.Step
+	if action := m.step.Action; action.Kind == flow.Type { // keys are added to what is there
+		emptying = &flow.Step{Tab: m.step.Tab, Action: flow.Action{Kind: flow.Clear, Target: action.Target}}
+	}
 	var steps []flow.Step
-	for _, step := range append([]*flow.Step{m.lead, m.step}, m.follow...) {
+	for _, step := range append([]*flow.Step{m.lead, emptying, m.step}, m.follow...) {
 		if step != nil {
 			steps = append(steps, *step)
 		}
