@@ -1,0 +1,165 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow/scenario"
+)
+
+// ValidateResult is what `validate` found.
+type ValidateResult struct {
+	// Success is false if a file is invalid. Error then has every problem as text.
+	Success  bool            `json:"success"`
+	Error    string          `json:"error,omitempty"`
+	Hint     string          `json:"hint,omitempty"`
+	Files    []ValidatedFile `json:"files"`
+	Warnings []string        `json:"warnings"`
+}
+
+// ValidatedFile is the verdict on one file.
+type ValidatedFile struct {
+	Path     string              `json:"path"`
+	Kind     string              `json:"kind"`   // scenario or mappings
+	Status   string              `json:"status"` // valid or invalid
+	Steps    int                 `json:"steps"`
+	Checks   int                 `json:"checks"`
+	Unmapped []string            `json:"unmapped"`
+	Errors   []ValidationProblem `json:"errors"`
+}
+
+// ValidationProblem is one error. It may be in another file, which the validated one uses.
+type ValidationProblem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+	Excerpt string `json:"excerpt"`
+}
+
+// A validator knows one kind of file. A new kind is one more entry in validators.
+type validator struct {
+	kind string
+	// find returns the files of this kind that a source stands for. Its error counts only if no kind finds any.
+	find func(source string) ([]string, error)
+	// check fills in the counts, and returns warnings and what is wrong.
+	check func(path string, file *ValidatedFile) ([]string, error)
+}
+
+func validators(env Env) []validator {
+	reader := scenario.NewReader(scenario.Options{Root: env.Root, Allow: func(path string) error {
+		_, err := env.resolve(path)
+		return err
+	}})
+	return []validator{{
+		kind:  "mappings",
+		find:  func(source string) ([]string, error) { return scenario.FindMappings(source), nil },
+		check: func(path string, _ *ValidatedFile) ([]string, error) { return reader.CheckMappings(path) },
+	}, {
+		kind: "scenario",
+		find: reader.Find,
+		check: func(path string, file *ValidatedFile) ([]string, error) {
+			f, warnings, err := reader.Read(path)
+			if err == nil {
+				file.Steps, file.Unmapped = len(f.Steps), f.Unmapped()
+				for _, step := range f.Steps {
+					file.Checks += len(step.Checks)
+				}
+			}
+			return warnings, err
+		},
+	}}
+}
+
+// A validation is one file and the validator that found it first.
+type validation struct {
+	validator
+	path string
+}
+
+// Validate checks files without generating anything. A source is a file, a folder or a scenario's id.
+func Validate(ctx context.Context, env Env, sources []string) (*ValidateResult, error) {
+	work, err := findValidations(env, sources)
+	if err != nil {
+		return nil, err
+	}
+	result := &ValidateResult{Warnings: []string{}}
+	var problems []string
+	// A fault in a file that many scenarios use is told once.
+	told := map[string]bool{}
+	tell := func(list *[]string, message string) {
+		if !told[message] {
+			told[message], *list = true, append(*list, message)
+		}
+	}
+	for _, v := range work {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		file := ValidatedFile{Path: env.relative(v.path), Kind: v.kind, Status: "valid", Unmapped: []string{}, Errors: []ValidationProblem{}}
+		warnings, err := v.check(v.path, &file)
+		for _, warning := range warnings {
+			tell(&result.Warnings, warning)
+		}
+		for _, p := range problemsIn(err, file.Path) {
+			file.Status = "invalid"
+			file.Errors = append(file.Errors, ValidationProblem{p.Pos.File, p.Pos.Line, p.Pos.Column, p.Message, p.Advice, p.Excerpt})
+			tell(&problems, p.Error())
+		}
+		result.Files = append(result.Files, file)
+	}
+	if result.Success = len(problems) == 0; !result.Success {
+		result.Error, result.Hint = strings.Join(problems, "\n"), "correct these, and validate again"
+	}
+	return result, nil
+}
+
+func findValidations(env Env, sources []string) ([]validation, error) {
+	var work []validation
+	kinds, seen := validators(env), map[string]bool{}
+	for _, source := range sources {
+		path, err := env.resolve(source)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(path); err == nil || filepath.Base(source) != source {
+			source = path
+		}
+		var failures []error
+		found := false
+		for _, kind := range kinds {
+			paths, err := kind.find(source)
+			failures, found = append(failures, err), found || len(paths) > 0
+			for _, path := range slices.DeleteFunc(paths, func(path string) bool { return seen[path] }) {
+				seen[path], work = true, append(work, validation{kind, path})
+			}
+		}
+		if !found {
+			return nil, errors.Join(failures...)
+		}
+	}
+	return work, nil
+}
+
+func problemsIn(err error, path string) scenario.Problems {
+	if problems, ok := errors.AsType[scenario.Problems](err); ok || err == nil {
+		return problems
+	}
+	problem := &scenario.Problem{Pos: diag.Pos{File: path}, Message: err.Error(), Advice: diag.HintOf(err)}
+	if placed, ok := errors.AsType[*diag.Error](err); ok && placed.Pos.File != "" {
+		problem.Pos, problem.Message = placed.Pos, placed.Cause.Error()
+	}
+	return scenario.Problems{problem}
+}
+
+// ValidateSchemas are the names that ValidateSchema takes.
+func ValidateSchemas() []string { return scenario.SchemaNames }
+
+// ValidateSchema returns the JSON Schema of one kind of file.
+func ValidateSchema(name string) ([]byte, error) { return scenario.Schema(name) }

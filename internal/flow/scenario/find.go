@@ -1,0 +1,134 @@
+package scenario
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow/scenario/tree"
+)
+
+// Files are told apart by their text and not by their tree, so that a broken scenario is still one.
+var (
+	scenarioKey = regexp.MustCompile(`(?m)^(?:\{\s*)?["']?(?:scenario_id|steps|assertions)["']?[ \t]*:`)
+	idLine      = regexp.MustCompile(`(?m)^["']?(?:scenario_)?id["']?[ \t]*:[ \t]*["']?([^"'#\n]*[^"'#\s])`)
+	// foreignKey marks the pipelines of CI systems, which have steps too.
+	foreignKey = regexp.MustCompile(`(?m)^(?:trigger|pool|kind|jobs|pipelines|substitutions|apiVersion)[ \t]*:`)
+)
+
+// Find returns the absolute paths of the scenarios that a source stands for: a file, all that are in
+// a folder or under it, or the one under the root with an id. Finding none is an error.
+func (r *Reader) Find(source string) ([]string, error) {
+	path, err := filepath.Abs(source)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		if strings.ContainsAny(source, `/\`) || isYAML(source) {
+			return nil, diag.At(diag.Pos{File: r.shown(path)}, "%s", causeOf(err))
+		}
+		return r.findID(source)
+	}
+	if err := r.allow(path); err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	found := slices.DeleteFunc(yamlFiles(path), func(path string) bool { return !r.isScenario(path) })
+	if len(found) == 0 {
+		return nil, diag.At(diag.Pos{File: r.shown(path)}, "there is no scenario in this folder").Hint("a scenario is a .yaml or .yml file with `steps`")
+	}
+	return found, nil
+}
+
+// FindMappings returns the mapping files at a path: itself, or those under it.
+func FindMappings(path string) []string {
+	return slices.DeleteFunc(yamlFiles(path), func(path string) bool { return !IsMappings(path) })
+}
+
+func isYAML(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+func yamlFiles(root string) []string {
+	var files []string
+	// The separator makes the walk enter a root that is a link.
+	if info, err := os.Stat(root); err == nil && info.IsDir() {
+		root += string(filepath.Separator)
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			if entry.IsDir() {
+				return filepath.SkipDir
+			}
+		case !entry.IsDir() && isYAML(path):
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
+
+// text returns what a file holds, or "".
+func (r *Reader) text(path string) string {
+	data, _ := r.readBytes(path)
+	return tree.NewFile(path, "", data).Text
+}
+
+func (r *Reader) isScenario(path string) bool {
+	name := filepath.Base(path)
+	if IsMappings(path) || strings.Contains(name, ".blueprint.") || name == "testwright.yaml" {
+		return false
+	}
+	data, err := r.readBytes(path)
+	// Reading what cannot be opened will say why, where skipping it would hide a test.
+	if err != nil || strings.HasPrefix(name, "E2E-") {
+		return true
+	}
+	text := tree.NewFile(path, "", data).Text
+	return scenarioKey.MatchString(text) && (strings.Contains(text, "scenario_id") || !foreignKey.MatchString(text))
+}
+
+func (r *Reader) findID(id string) ([]string, error) {
+	var byID, byName, known []string
+	for _, path := range r.projectFiles.get("", func() []string { return yamlFiles(r.options.Root) }) {
+		if r.allow(path) != nil || !r.isScenario(path) {
+			continue
+		}
+		name := stem(path)
+		if strings.EqualFold(name, id) {
+			byName = append(byName, path)
+		}
+		if match := idLine.FindStringSubmatch(r.text(path)); match != nil {
+			if name = match[1]; strings.EqualFold(name, id) {
+				byID = append(byID, path)
+			}
+		}
+		known = append(known, name)
+	}
+	if len(byID) == 0 {
+		byID = byName
+	}
+	switch len(byID) {
+	case 0:
+		problem := diag.New("there is no file, folder or scenario %q", id)
+		if len(known) > 0 {
+			problem = problem.Hint("the nearest scenario is %q", diag.Nearest(id, known))
+		}
+		return nil, problem
+	case 1:
+		return byID, nil
+	}
+	return nil, diag.New("%q is both %s and %s", id, r.shown(byID[0]), r.shown(byID[1])).Hint("name the file")
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
