@@ -45,7 +45,7 @@ func (p *printer) action(a flow.Action) {
 	case flow.Send:
 		p.send(a.Request)
 	case flow.RunQuery:
-		p.await(p.Use("query"), p.sql(a.Query))
+		p.await(p.Use("runQuery"), p.sql(a.Query))
 	case flow.RunCode:
 		p.code("action", a.Code)
 	case flow.Unmapped:

@@ -54,7 +54,7 @@ export function env(name: string): string {
   return process.env[name] ?? fail(`Set the environment variable ${name}`);
 }
 
-export function server(variable: string, otherwise?: string): string {
+export function serverOf(variable: string, otherwise?: string): string {
   const address = process.env[variable] || otherwise;
   return (
     address?.replace(/\/$/, '') ||
@@ -445,7 +445,7 @@ export async function cookieValue(
 }
 
 /** Runs SQL with bound values. Columns arrive as PostgreSQL prints them, but for true and false. */
-export async function query(sql: string, values: unknown[] = []) {
+export async function runQuery(sql: string, values: unknown[] = []) {
   const { Client } = await import('pg');
   const client = new Client({ connectionString: env('DATABASE_URL') });
   const getTypeParser = (type: number) => (text: string) =>
@@ -465,13 +465,13 @@ export async function queryValue(
   sql: string,
   values: unknown[] = [],
 ) {
-  const [first] = await query(sql, values);
+  const [first] = await runQuery(sql, values);
   const found = present(first, `row for ${sql}`);
   return column === '*' ? Object.values(found)[0] : found[column];
 }
 
 export async function queryCount(sql: string, values: unknown[] = []) {
-  return (await query(sql, values)).length;
+  return (await runQuery(sql, values)).length;
 }
 
 /** Lets a check fail without ending the test, and notes for verification what it saw. */

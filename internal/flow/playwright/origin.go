@@ -69,6 +69,6 @@ func (p *printer) declareServers() {
 		if origin.URL == "" && (index != 0 || !p.project.hasBaseURL()) {
 			p.NeedsVariable(origin.Variable)
 		}
-		p.Line("const %s = %s;", p.servers[index], p.Call("server", jscode.String(origin.Variable), otherwise))
+		p.Line("const %s = %s;", p.servers[index], p.Call("serverOf", jscode.String(origin.Variable), otherwise))
 	}
 }
