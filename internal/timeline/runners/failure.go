@@ -171,7 +171,7 @@ func (p *project) statementAt(file string, line int) string {
 	}
 	// The brackets do not close, as where the line opens a whole test.
 	if text := strings.TrimSpace(lines[line-1]); len(text) <= maxStatement {
-		return text
+		return strings.TrimSuffix(text, ";")
 	}
 	return ""
 }

@@ -112,7 +112,8 @@ export class Attempt {
     this.settle();
     running.delete(this);
     const phases = { body_start: this.bodyStart, body_end: this.bodyEnd };
-    const failed = status === "passed" || status === "skipped" ? {} : { failure: this.failure, failed_at: this.failedAt };
+    const failed =
+      status === "passed" || status === "skipped" ? {} : { failure: this.failure, failed_at: this.failedAt };
     write({ kind: "end", id: this.id, at, status, ...phases, ...failed });
   }
 

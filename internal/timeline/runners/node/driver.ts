@@ -60,7 +60,8 @@ function tap(browser: ChildProcess): void {
   const take = (bytes: Buffer): boolean => {
     const start = bytes.toString("latin1", 0, 40);
     // A new page is the last moment at which to learn of a new base URL.
-    if (start.startsWith('{"method":"Target.attachedToTarget"') && current()) interceptor.update().catch(() => {});
+    if (start.startsWith('{"method":"Target.attachedToTarget"') && current())
+      interceptor.update().catch(() => {});
     if (!/^\{"(id":2\d{9},|method":"Fetch\.requestPaused")/.test(start)) return false;
     const message = JSON.parse(bytes.toString("utf8", 0, bytes.length - 1));
     if (message.sessionId) return false;

@@ -4,7 +4,7 @@ import { format } from "node:util";
 import { current } from "./attempt";
 import { watchHTTP } from "./http";
 import { guarded, open, safely } from "./spool";
-import { cap, describe, hideOwnFrames, isPrimitive, literal, maxText, plain, preview } from "./values";
+import { cap, hideOwnFrames, inspected, isPrimitive, literal, maxText, plain, preview } from "./values";
 
 const api = {
   event: guarded((name: unknown, data?: unknown) => {
@@ -24,7 +24,13 @@ export function host(global: object): void {
   }
 }
 
-const levels: Record<string, string> = { debug: "DEBUG", log: "INFO", info: "INFO", warn: "WARN", error: "ERROR" };
+const levels: Record<string, string> = {
+  debug: "DEBUG",
+  log: "INFO",
+  info: "INFO",
+  warn: "WARN",
+  error: "ERROR",
+};
 
 export function printed(method: string, text: string): void {
   const source = method === "warn" || method === "error" ? "stderr" : "stdout";
@@ -39,7 +45,7 @@ export function watchConsole(target: Console): void {
   for (const method of Object.keys(levels) as "log"[]) {
     const original = target[method];
     target[method] = function (this: Console, ...args: unknown[]) {
-      safely(() => printed(method, format(...args.map((arg) => (isPrimitive(arg) ? arg : describe(arg))))));
+      safely(() => printed(method, format(...args.map((arg) => (isPrimitive(arg) ? arg : inspected(arg))))));
       return original.apply(this, args);
     };
   }

@@ -61,17 +61,26 @@ function watchFetch(): void {
     const { headers, path } = request;
     const hasOwn = /^traceparent\b/im.test(Array.isArray(headers) ? headers.join("\n") : headers);
     const url = path.startsWith("/") ? new URL(request.origin).origin + path : path;
-    begin(request, request.method, url, hasOwn ? undefined : (value) => request.addHeader("traceparent", value));
+    begin(
+      request,
+      request.method,
+      url,
+      hasOwn ? undefined : (value) => request.addHeader("traceparent", value),
+    );
   });
   listen("undici:request:headers", answered);
-  listen("undici:request:error", ({ request, error }: { request: object; error: Error }) => failed(request, error));
+  listen("undici:request:error", ({ request, error }: { request: object; error: Error }) =>
+    failed(request, error),
+  );
 }
 
 function sending(request: http.ClientRequest): void {
   if (request.headersSent || request.hasHeader("upgrade") || request.method === "CONNECT") return;
   // A request to a proxy has the whole address as its path.
   const { path, protocol } = request;
-  const url = path.startsWith("/") ? `${protocol}//${request.getHeader("host") ?? request.host}${path}` : path;
+  const url = path.startsWith("/")
+    ? `${protocol}//${request.getHeader("host") ?? request.host}${path}`
+    : path;
   const setHeader = (value: string) => void request.setHeader("traceparent", value);
   begin(request, request.method, url, request.hasHeader("traceparent") ? undefined : setHeader);
   request.once(errorMonitor, guarded(failed.bind(null, request)));

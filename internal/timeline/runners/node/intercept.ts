@@ -16,7 +16,8 @@ type Send = (method: "Fetch.enable" | "Fetch.continueRequest", params: object) =
 function headersFor({ url, method, headers }: Paused["request"]): object[] | undefined {
   const attempt = current();
   const entries = Object.entries(headers).map(([name, value]) => ({ name, value }));
-  if (!attempt || !isAllowed(url) || entries.some(({ name }) => /^traceparent$/i.test(name))) return undefined;
+  if (!attempt || !isAllowed(url) || entries.some(({ name }) => /^traceparent$/i.test(name)))
+    return undefined;
   const span = randomHex(8);
   write({ kind: "span", id: attempt.id, at: now(), event: { id: span, method, url: cap(url) } });
   return [...entries, { name: "traceparent", value: traceparent(attempt.id, span) }];

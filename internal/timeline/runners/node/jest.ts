@@ -83,7 +83,8 @@ class TestFile {
     }
     // Each test of a file gets one beforeEach hook of Jest's own, which is declared by no file of the user's.
     const start = this.hookStarts.get(hook)?.shift() ?? now();
-    if (!failure && hook === hook.parent.hooks[0] && !hook.parent.parent && hook.type === "beforeEach") return;
+    if (!failure && hook === hook.parent.hooks[0] && !hook.parent.parent && hook.type === "beforeEach")
+      return;
     const attempt = test ? this.attemptOf(test) : this.hooks.opening(this.head(hook.type, hook.parent));
     attempt.hook(hook.type, start, failure?.message);
     if (hook.type === "beforeEach") attempt.bodyStart = now();
@@ -124,7 +125,9 @@ class TestFile {
         break;
       case "test_skip":
       case "test_todo":
-        (this.open.get(event.test) ?? new Attempt().start(this.head(event.test.name, event.test.parent))).end("skipped");
+        (this.open.get(event.test) ?? new Attempt().start(this.head(event.test.name, event.test.parent))).end(
+          "skipped",
+        );
         this.open.delete(event.test);
         break;
       case "run_finish":
@@ -172,7 +175,9 @@ let watchingConsole = false;
 function watchConsole(): void {
   if (watchingConsole) return;
   watchingConsole = true;
-  for (const { BufferedConsole } of loaded<{ BufferedConsole: { write: Callable } }>(/@jest.console.build.index\.js$/)) {
+  for (const { BufferedConsole } of loaded<{ BufferedConsole: { write: Callable } }>(
+    /@jest.console.build.index\.js$/,
+  )) {
     const original = BufferedConsole.write;
     BufferedConsole.write = function (...args) {
       safely(() => printed(String(args[1]), String(args[2])));

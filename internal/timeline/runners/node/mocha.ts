@@ -23,12 +23,18 @@ class Run {
   private readonly hooks = new SuiteHooks();
   private open?: { attempt: Attempt; test: Mocha.Runnable; skipped?: boolean; ended?: number };
   private retried?: { id: string; count: number };
+  private count = 0;
   private endHook?: (error?: string) => void;
 
   constructor(private readonly name: string) {}
 
   private head(test: Mocha.Runnable): Head {
-    return { runner: this.name, test_name: test.title, suite_name: suiteName(test.parent), file_path: fileOf(test) };
+    return {
+      runner: this.name,
+      test_name: test.title,
+      suite_name: suiteName(test.parent),
+      file_path: fileOf(test),
+    };
   }
 
   close(): void {
@@ -45,8 +51,6 @@ class Run {
     this.count = this.retried?.count ?? 0;
     this.retried = undefined;
   }
-
-  private count = 0;
 
   /** Mocha's parallel mode and Cypress hand over copies, so the same test may be another object. */
   private isOpen(test: Mocha.Runnable): boolean {
@@ -203,7 +207,10 @@ export function injectMocha(): void {
   };
 }
 
-type Reporter = new (runner: Mocha.Runner, options?: Mocha.MochaOptions) => Pick<Mocha.reporters.Base, "done">;
+type Reporter = new (
+  runner: Mocha.Runner,
+  options?: Mocha.MochaOptions,
+) => Pick<Mocha.reporters.Base, "done">;
 
 /** Records, and leaves the printing to the reporter that its option `reporter` names. */
 export class MochaReporter {
@@ -219,8 +226,13 @@ export class MochaReporter {
     }
     const name: string = options?.reporterOptions?.reporter ?? "spec";
     // Cypress carries a Mocha of its own, which cannot be resolved from the project.
-    const mochas = [runningMocha(), ...loaded<typeof Mocha>(/[\\/]mocha[^\\/]*[\\/](lib[\\/]mocha|index)\.js$/)];
-    const builtIn = mochas.find((mocha) => mocha?.reporters)?.reporters as Record<string, Reporter> | undefined;
+    const mochas = [
+      runningMocha(),
+      ...loaded<typeof Mocha>(/[\\/]mocha[^\\/]*[\\/](lib[\\/]mocha|index)\.js$/),
+    ];
+    const builtIn = mochas.find((mocha) => mocha?.reporters)?.reporters as
+      | Record<string, Reporter>
+      | undefined;
     if (!builtIn && name === "spec") return;
     const printer = new (builtIn?.[name] ?? (fromProject()(name) as Reporter))(runner, options);
     this.done = printer.done?.bind(printer);

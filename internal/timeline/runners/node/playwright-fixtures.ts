@@ -15,7 +15,8 @@ const attempts = new WeakMap<TestInfo, Attempt>();
 const captured = new WeakSet<TestInfo>();
 
 function attemptOf(info: TestInfo): Attempt {
-  const attempt = attempts.get(info) ?? new Attempt(traceID(process.ppid, info.testId, info.retry, info.workerIndex));
+  const attempt =
+    attempts.get(info) ?? new Attempt(traceID(process.ppid, info.testId, info.retry, info.workerIndex));
   attempts.set(info, attempt);
   return attempt;
 }
@@ -28,7 +29,9 @@ function unlisted<T>(owner: object, work: () => Promise<T>): Promise<T> {
 
 async function intercept(browser: Browser): Promise<Interceptor> {
   const session = await unlisted(browser, () => browser.newBrowserCDPSession());
-  const interceptor = new Interceptor((method, params) => unlisted(session, () => session.send(method, params)));
+  const interceptor = new Interceptor((method, params) =>
+    unlisted(session, () => session.send(method, params)),
+  );
   session.on("Fetch.requestPaused", (event) => interceptor.paused(event));
   return interceptor;
 }

@@ -42,7 +42,10 @@ function detailOf(request: Request, { response, body }: Outcome): object {
   const resource = request.resourceType();
   if (!isCall(request)) return { resource };
   const [sent, received] = [request.headers(), response?.headers()];
-  const bodies = { request_body: bodyOf(request.postDataBuffer(), sent), response_body: bodyOf(body, received ?? {}) };
+  const bodies = {
+    request_body: bodyOf(request.postDataBuffer(), sent),
+    response_body: bodyOf(body, received ?? {}),
+  };
   return { resource, request_headers: sent, response_headers: received, ...bodies };
 }
 
@@ -63,8 +66,17 @@ function requested(request: Request): void {
     // The browser's own time is better, since this process may hear of a request after the server has.
     const sent = request.timing().startTime;
     const start = sent > heard - 10_000 && sent < heard ? sent : heard;
-    const event = { type: "network:request", method: request.method(), url: cap(request.url()), tab: tabOf(request) };
-    const answer = { status: outcome.response?.status(), error: outcome.error, http: detailOf(request, outcome) };
+    const event = {
+      type: "network:request",
+      method: request.method(),
+      url: cap(request.url()),
+      tab: tabOf(request),
+    };
+    const answer = {
+      status: outcome.response?.status(),
+      error: outcome.error,
+      http: detailOf(request, outcome),
+    };
     attempt.add({ ...event, ...answer, duration_ms: (outcome.end ?? now()) - start }, start);
   };
   attempt.unanswered.add(finish);
@@ -104,7 +116,9 @@ function watchPage(page: Page, tab: number): void {
   );
   page.on(
     "pageerror",
-    guarded((error) => add({ type: "page:error", message: cap(error.message), stack_trace: framesOf(error.stack ?? "") })),
+    guarded((error) =>
+      add({ type: "page:error", message: cap(error.message), stack_trace: framesOf(error.stack ?? "") }),
+    ),
   );
   page.on(
     "console",
@@ -137,8 +151,13 @@ const captureLimit = 5000;
 /** An outline shows what a password field holds, so without knowing those texts there is no outline. */
 async function outline(page: Page): Promise<{ page_state: string; secrets: string[] }> {
   const fields = page.locator("input[type=password], input[autocomplete*=password]");
-  const typed = await fields.evaluateAll((inputs) => inputs.map((input) => (input as HTMLInputElement).value));
-  return { secrets: typed.filter(Boolean), page_state: cap(await page.locator("body").ariaSnapshot(), maxText) };
+  const typed = await fields.evaluateAll((inputs) =>
+    inputs.map((input) => (input as HTMLInputElement).value),
+  );
+  return {
+    secrets: typed.filter(Boolean),
+    page_state: cap(await page.locator("body").ariaSnapshot(), maxText),
+  };
 }
 
 /** Records the newest page, and reports whether there was one. */
@@ -150,6 +169,12 @@ export async function capture(attempt: Attempt): Promise<boolean> {
     within(captureLimit, outline(page)),
   ]);
   const failure = { url: cap(page.url()), page_state: state?.page_state };
-  write({ kind: "page", id: attempt.id, failure, secrets: state?.secrets, screenshot: image?.toString("base64") });
+  write({
+    kind: "page",
+    id: attempt.id,
+    failure,
+    secrets: state?.secrets,
+    screenshot: image?.toString("base64"),
+  });
   return true;
 }

@@ -35,7 +35,8 @@ function statusOf(test: TestCase, result: TestResult): Status {
 
 /** expect.poll and toPass try again and again, and only their own outcome counts. */
 const isRetried = (step: TestStep | undefined): boolean =>
-  step !== undefined && (step.category === "expect" || /^Expect "(poll|toPass)/.test(step.title) || isRetried(step.parent));
+  step !== undefined &&
+  (step.category === "expect" || /^Expect "(poll|toPass)/.test(step.title) || isRetried(step.parent));
 
 interface Running {
   attempt: Attempt;
@@ -62,7 +63,10 @@ function recordStep(running: Running, step: TestStep): void {
     return;
   } else if (step.error) {
     // It stands at the moment when it gave up, after everything that it waited for.
-    attempt.add({ type: "assertion:failed", ...assertionOf(step), ...failureOf([step.error]), ...place }, end);
+    attempt.add(
+      { type: "assertion:failed", ...assertionOf(step), ...failureOf([step.error]), ...place },
+      end,
+    );
     running.failedAt ??= end;
   } else if (step.duration >= 0) {
     attempt.pass(() => ({ ...assertionOf(step), ...place, duration_ms: end - start }), start);
@@ -94,7 +98,10 @@ export class PlaywrightReporter implements Reporter {
   onTestBegin(test: TestCase, result: TestResult): void {
     this.record(() => {
       const id = traceID(process.pid, test.id, result.retry, result.workerIndex);
-      const retry = { retry_count: result.retry, parent_trace_id: result.retry ? this.latest.get(test) : undefined };
+      const retry = {
+        retry_count: result.retry,
+        parent_trace_id: result.retry ? this.latest.get(test) : undefined,
+      };
       const attempt = new Attempt(id, result.startTime.getTime());
       attempt.start({ ...head(test), ...retry, worker: String(result.workerIndex) });
       this.latest.set(test, id);
@@ -115,7 +122,8 @@ export class PlaywrightReporter implements Reporter {
     this.record(() => {
       const message = cap(chunk.toString().trimEnd(), maxText);
       const level = source === "stderr" ? "ERROR" : "INFO";
-      if (result && message) this.running.get(result)?.attempt.add({ type: "console", source, level, message });
+      if (result && message)
+        this.running.get(result)?.attempt.add({ type: "console", source, level, message });
     });
   }
 
@@ -135,7 +143,10 @@ export class PlaywrightReporter implements Reporter {
       for (const step of [...running.steps.keys()].reverse()) recordStep(running, step);
       const { attempt } = running;
       const unexplained = { message: `expected to be ${test.expectedStatus}, and was ${result.status}` };
-      attempt.fail(result.errors.length > 0 ? failureOf(result.errors) : unexplained, running.failedAt ?? attempt.bodyEnd);
+      attempt.fail(
+        result.errors.length > 0 ? failureOf(result.errors) : unexplained,
+        running.failedAt ?? attempt.bodyEnd,
+      );
       attempt.end(statusOf(test, result));
     });
   }
@@ -145,7 +156,12 @@ export class PlaywrightReporter implements Reporter {
     if (!folder || !error.location || (recorder ?? this) !== this) return;
     recorder = this;
     const names = { test_name: "(outside any test)", suite_name: "", file_path: error.location.file };
-    this.record(() => new Attempt().start({ runner: "playwright", ...names }).fail(failureOf([error])).end());
+    this.record(() =>
+      new Attempt()
+        .start({ runner: "playwright", ...names })
+        .fail(failureOf([error]))
+        .end(),
+    );
   }
 
   onEnd(): void {

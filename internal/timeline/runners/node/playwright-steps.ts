@@ -5,11 +5,14 @@ import { createHash } from "node:crypto";
 import type { TestStep } from "@playwright/test/reporter";
 import type { Event } from "./attempt";
 import { folder } from "./spool";
-import { cap, describe } from "./values";
+import { cap, inspected } from "./values";
 
 /** The reporter and the worker are two processes that must agree on an attempt's id without talking. */
 export function traceID(runnerPID: number, testID: string, retry: number, worker: number): string {
-  return createHash("sha256").update([folder, runnerPID, testID, retry, worker].join("\n")).digest("hex").slice(0, 32);
+  return createHash("sha256")
+    .update([folder, runnerPID, testID, retry, worker].join("\n"))
+    .digest("hex")
+    .slice(0, 32);
 }
 
 /** Each kind, by its title today and by its method's name, which was the title before Playwright 1.53. */
@@ -20,7 +23,10 @@ const actions: [kind: string, title: RegExp][] = [
   ["reload", /^(Reload|page\.reload)\b/],
   ["click", /^(Click|Double click|Tap|[\w.]+\.(click|dblclick|tap))\b/],
   ["hover", /^(Hover|[\w.]+\.hover)\b/],
-  ["input", /^(Fill|Type|Insert|Clear|Press sequentially|[\w.]+\.(fill|type|insertText|clear|pressSequentially))\b(?! cookies)/],
+  [
+    "input",
+    /^(Fill|Type|Insert|Clear|Press sequentially|[\w.]+\.(fill|type|insertText|clear|pressSequentially))\b(?! cookies)/,
+  ],
   ["press", /^(Press|Key down|Key up|[\w.]+\.press)\b/],
   ["select", /^(Select option|[\w.]+\.selectOption)\b/],
   ["check", /^(Check|[\w.]+\.check)\b/],
@@ -38,7 +44,9 @@ const fullTitle = (step: Step): string => [step.title, step.subtitle].filter(Boo
 
 /** Splits the text out of a title such as `Fill "text" getByLabel('Name')`, where the locator is optional. */
 function typing(step: Step): { name: string; text?: string } {
-  const quoted = step.subtitle ? /^([^"]*) "(.*)"()$/s : /^([^"]*) "(.*)"((?: (?:getBy|locator|frameLocator).*)?)$/s;
+  const quoted = step.subtitle
+    ? /^([^"]*) "(.*)"()$/s
+    : /^([^"]*) "(.*)"((?: (?:getBy|locator|frameLocator).*)?)$/s;
   const match = quoted.exec(step.title);
   if (!match) return { name: fullTitle(step).replace(/^(keyboard\.\w+)\(.*/s, "$1") };
   return { name: [match[1], match[3]?.trim(), step.subtitle].filter(Boolean).join(" "), text: match[2] };
@@ -55,9 +63,11 @@ export function actionOf(step: Step): Event | undefined {
   if (kind !== "input" && kind !== "press") return { type, name: cap(fullTitle(step)), action: { kind } };
   const { name, text = "" } = typing(step);
   // Single characters, one after another, could spell a password.
-  if (kind === "press" && text.length > 1) return { type, name: cap(fullTitle(step)), action: { kind, value: text } };
+  if (kind === "press" && text.length > 1)
+    return { type, name: cap(fullTitle(step)), action: { kind, value: text } };
   // Marked, the store learns the text, and removes it wherever else it turns up.
-  const marked = kind === "input" && text && secretField.test(name) ? { value: text, secret: "password" } : {};
+  const marked =
+    kind === "input" && text && secretField.test(name) ? { value: text, secret: "password" } : {};
   return { type, name: cap(name), action: { kind, ...marked } };
 }
 
@@ -65,7 +75,9 @@ export function assertionOf(step: Step): { assertion: string; expected?: string 
   const [assertion, expected] = [cap(fullTitle(step)), step.params?.expected];
   const hidden = expected === undefined || (/toHaveValue/.test(assertion) && secretField.test(assertion));
   // A regular expression arrives as an empty object.
-  return hidden || describe(expected) === "{}" ? { assertion } : { assertion, expected: describe(expected) };
+  return hidden || inspected(expected) === "{}"
+    ? { assertion }
+    : { assertion, expected: inspected(expected) };
 }
 
 export function plainStep(step: Step): Event {

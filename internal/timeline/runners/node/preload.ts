@@ -22,7 +22,8 @@ function redirect(): void {
     }
     if (found && request === "./lib/index" && /[\\/]playwright[\\/]lib[\\/]index\.js$/.test(found)) {
       // A second copy of Playwright must meet its own error, and not the first copy's exports.
-      if (require.cache[here("playwright-index.cjs")] && env.TESTWRIGHT_SPOOL_PLAYWRIGHT !== found) return found;
+      if (require.cache[here("playwright-index.cjs")] && env.TESTWRIGHT_SPOOL_PLAYWRIGHT !== found)
+        return found;
       env.TESTWRIGHT_SPOOL_PLAYWRIGHT = found;
       return here("playwright-index.cjs");
     }

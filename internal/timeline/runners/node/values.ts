@@ -31,7 +31,7 @@ const inspection = {
   getters: false,
 };
 
-export function describe(value: unknown): string {
+export function inspected(value: unknown): string {
   if (typeof value === "string") return cap(value);
   try {
     return cap(inspect(value, inspection));
@@ -47,7 +47,7 @@ export function plain(value: unknown, depth = 5, budget = { values: 500 }): unkn
   if (typeof value === "string") return cap(value);
   if (typeof value !== "object" || depth === 0 || budget.values < 0) return preview(value);
   if (Array.isArray(value)) return value.slice(0, 50).map((item) => plain(item, depth - 1, budget));
-  if (Object.prototype.toString.call(value) !== "[object Object]") return describe(value);
+  if (Object.prototype.toString.call(value) !== "[object Object]") return inspected(value);
   const members = Object.keys(value).slice(0, 50);
   return Object.fromEntries(
     members.map((name) => {
@@ -81,18 +81,18 @@ interface Thrown extends Compared {
 
 /** Reads what was thrown: an error of Jest, Chai or node:assert, or anything else. */
 export function failureOf(thrown: unknown): Failure {
-  if (isPrimitive(thrown)) return { message: describe(thrown) };
+  if (isPrimitive(thrown)) return { message: inspected(thrown) };
   try {
     const error = thrown as Thrown;
     const { expected, actual } = error.matcherResult ?? error;
     const failure: Failure = {
-      message: typeof error.message === "string" ? cap(error.message, maxText) : describe(error),
+      message: typeof error.message === "string" ? cap(error.message, maxText) : inspected(error),
       stack_trace: typeof error.stack === "string" ? framesOf(error.stack) : undefined,
     };
     if (expected === undefined && actual === undefined) return failure;
-    return { ...failure, expected: describe(expected), actual: describe(actual) };
+    return { ...failure, expected: inspected(expected), actual: inspected(actual) };
   } catch {
-    return { message: describe(thrown) };
+    return { message: inspected(thrown) };
   }
 }
 

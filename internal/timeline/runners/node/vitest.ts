@@ -9,7 +9,6 @@ import { Attempt, type Head, SuiteHooks } from "./attempt";
 import { type Chai, host, watchChai, watchConsole } from "./host";
 import { folder, now, safely } from "./spool";
 import { type Failure, failureOf, hideOwnFrames } from "./values";
-import { originalFrames } from "./vitest-stack";
 
 type Hooks = Record<string, unknown[] | undefined>;
 
@@ -40,7 +39,7 @@ function head(task: Task, name = task.name): Head {
 function vitestFailure(error: unknown): Failure {
   const { expected, actual, ...failure } = failureOf(error);
   const values = expected === "undefined" && actual === "undefined" ? {} : { expected, actual };
-  return { ...failure, ...values, stack_trace: originalFrames(failure.stack_trace ?? "") };
+  return { ...failure, ...values };
 }
 
 const isConcurrent = (task: Task | undefined): boolean =>
@@ -67,7 +66,9 @@ class Tests {
   }
 
   private inherits(task: Task, hook: string): boolean {
-    return task.suite ? this.has(task.suite, hook) || this.inherits(task.suite, hook) : this.has(task.file, hook);
+    return task.suite
+      ? this.has(task.suite, hook) || this.inherits(task.suite, hook)
+      : this.has(task.file, hook);
   }
 
   suiteStarted(suite: Suite): void {
@@ -111,7 +112,8 @@ class Tests {
       attempt.hook("afterEach", bodyEnd);
     }
     const { state, errors = [] } = test.result ?? {};
-    const error = isLast && state === "fail" ? (errors[open.errorsBefore] ?? errors[0]) : errors[open.errorsBefore];
+    const error =
+      isLast && state === "fail" ? (errors[open.errorsBefore] ?? errors[0]) : errors[open.errorsBefore];
     if (error && !(isLast && state === "pass")) attempt.fail(vitestFailure(error), bodyEnd);
     attempt.end(state === "skip" ? "skipped" : undefined, open.ended);
   }
@@ -130,7 +132,9 @@ class Tests {
   private childEnded(child: Task): void {
     const suite = child.suite ?? child.file;
     if (suite === child || !this.has(suite, "afterAll")) return;
-    const waiting = suite.tasks.some((task) => task !== child && task.mode === "run" && !task.result?.duration);
+    const waiting = suite.tasks.some(
+      (task) => task !== child && task.mode === "run" && !task.result?.duration,
+    );
     if (!waiting) this.closeHooks.set(suite, this.hooks.closingHook("afterAll"));
   }
 
@@ -233,7 +237,8 @@ async function loadVitest(load: Load): Promise<Vitest> {
   const exports: Record<string, Export> = JSON.parse(readFileSync(manifest, "utf8")).exports;
   const entry = (name: string) => load(pathToFileURL(join(dirname(manifest), target(exports[name]))).href);
   const { TestRunner, chai } = await entry(".");
-  if (TestRunner) return { Runner: TestRunner, bodyOf: TestRunner.getTestFn, hooksOf: TestRunner.getSuiteHooks, chai };
+  if (TestRunner)
+    return { Runner: TestRunner, bodyOf: TestRunner.getTestFn, hooksOf: TestRunner.getSuiteHooks, chai };
   const [{ VitestTestRunner }, { getFn, getHooks }] = [await entry("./runners"), await entry("./suite")];
   return { Runner: VitestTestRunner, bodyOf: getFn, hooksOf: getHooks, chai };
 }

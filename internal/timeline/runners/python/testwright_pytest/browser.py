@@ -49,7 +49,7 @@ def announce() -> None:
             file.write(" ".join([spool.current.id, *origins]) if spool.current else "")
 
 
-def _add(at: float | None = None, **event: Any) -> None:
+def _add(at: float | None = None, /, **event: Any) -> None:
     if spool.current:
         spool.current.add(at, **event)
 
@@ -149,7 +149,11 @@ def _action(name: str, subject: Any, args: tuple[Any, ...]) -> dict[str, Any]:
     action = {"kind": kind}
     if kind == "input" and rest and re.search(_SECRET_FIELD, target):
         action.update(value=str(rest[0]), secret="password")  # the store removes it wherever it turns up
-    return {"type": f"user:{kind}", "name": cap(f"{name} {target.replace('internal:', '')}".strip()), "action": action}
+    return {
+        "type": f"user:{kind}",
+        "name": cap(f"{name} {target.replace('internal:', '')}".strip()),
+        "action": action,
+    }
 
 
 def _acting(name: str, method: Callable[..., Any]) -> Callable[..., Any]:

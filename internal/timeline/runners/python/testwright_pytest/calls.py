@@ -67,7 +67,12 @@ def _address(connection: Any, target: str) -> str:
 def patch_http_client(module: ModuleType) -> None:
     """urllib, urllib3 and requests all send through this class."""
     cls = module.HTTPConnection
-    putrequest, putheader, endheaders, getresponse = cls.putrequest, cls.putheader, cls.endheaders, cls.getresponse
+    putrequest, putheader, endheaders, getresponse = (
+        cls.putrequest,
+        cls.putheader,
+        cls.endheaders,
+        cls.getresponse,
+    )
     calls: WeakKeyDictionary[Any, Call] = WeakKeyDictionary()
 
     @functools.wraps(putrequest)

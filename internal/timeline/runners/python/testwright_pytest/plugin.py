@@ -92,7 +92,9 @@ class Tracer:
         if spool.current:
             spool.current.ending.setdefault(moment, now())
 
-    def _report(self, attempt: Attempt, report: pytest.TestReport, call: pytest.CallInfo[None], at: float) -> None:
+    def _report(
+        self, attempt: Attempt, report: pytest.TestReport, call: pytest.CallInfo[None], at: float
+    ) -> None:
         for title, text in report.sections[self._sections :]:
             if title.startswith("Captured "):
                 _add_output(attempt, title, text, at)
@@ -114,9 +116,9 @@ class Tracer:
         self._mark("body_start")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_call(self) -> Generator[None, Any, None]:
-        yield
+    def pytest_runtest_teardown(self) -> Generator[None, Any, None]:
         self._mark("body_end")
+        yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -163,7 +165,9 @@ class Tracer:
         if report.passed or hasattr(self._config, "workerinput"):
             return
         with safely:
-            attempt = Attempt(**_head(report.nodeid, self._config.rootpath / report.nodeid.partition("::")[0]))
+            attempt = Attempt(
+                **_head(report.nodeid, self._config.rootpath / report.nodeid.partition("::")[0])
+            )
             attempt.status = report.outcome
             if report.failed:
                 text = report.longreprtext[-MAX_TEXT:]
@@ -178,7 +182,9 @@ class Tracer:
         with safely:
             for lines in outcome.get_result():
                 if isinstance(lines, list):
-                    shown = [re.sub(r"testwright-0, |(, |^plugins: )testwright-0$", "", line) for line in lines]
+                    shown = [
+                        re.sub(r"testwright-0, |(, |^plugins: )testwright-0$", "", line) for line in lines
+                    ]
                     lines[:] = [new for new, old in zip(shown, lines) if new or not old]
 
     def pytest_unconfigure(self) -> None:

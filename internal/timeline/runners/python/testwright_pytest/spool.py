@@ -97,7 +97,7 @@ class Attempt:
         self._events = 0
         spool.write(kind="start", id=self.id, at=now(), attempt={"runner": "pytest", **head})
 
-    def add(self, at: float | None = None, **event: Any) -> None:
+    def add(self, at: float | None = None, /, **event: Any) -> None:
         self._events += 1
         if self._events <= MAX_EVENTS:
             spool.write(kind="event", id=self.id, at=at or now(), event=event)

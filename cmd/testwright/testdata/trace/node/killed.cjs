@@ -1,0 +1,5 @@
+it("passes first", () => {});
+it("is killed", () => {
+  globalThis.testwright?.event("last words");
+  process.kill(process.pid, "SIGKILL");
+});

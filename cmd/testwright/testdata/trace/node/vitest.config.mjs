@@ -1,0 +1,10 @@
+export default {
+  test: {
+    include: ["*.vitest.ts"],
+    setupFiles: ["./setup.cjs"],
+    reporters: ["tap-flat"],
+    fileParallelism: false,
+    cache: false,
+    runner: process.env.BY_HAND && `${process.env.TESTWRIGHT_ADAPTERS}/vitest-runner.mjs`,
+  },
+};
