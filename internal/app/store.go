@@ -63,3 +63,28 @@ func find(s *store.Store, idOrName string) (run *timeline.Run, traceID string, e
 	}
 	return nil, "", err
 }
+
+// findOrLatest takes for an empty idOrName the latest run of tests, or failing that the latest recording.
+func findOrLatest(s *store.Store, idOrName string) (run *timeline.Run, traceID string, err error) {
+	if idOrName != "" {
+		return find(s, idOrName)
+	}
+	if run, err = s.Latest(timeline.Traced, timeline.Played); run == nil && err == nil {
+		run, err = s.Latest(timeline.Recording)
+	}
+	if run == nil && err == nil {
+		err = diag.New("this project has no run yet").Hint("make one with `testwright trace -- COMMAND`")
+	}
+	return run, "", err
+}
+
+// withStore opens the store for as long as work takes.
+func withStore[T any](e Env, work func(*store.Store) (*T, error)) (*T, error) {
+	s, err := e.openStore()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = s.Close() }() // closing after a read loses nothing
+	result, err := work(s)
+	return result, e.shown(err)
+}

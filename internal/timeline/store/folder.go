@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/filelock"
+	"github.com/testwright/testwright/internal/timeline"
 )
 
 const lockName = "lock"
@@ -78,4 +79,17 @@ func deleteRun(tx *sql.Tx, id string) error {
 	}
 	_, err := tx.Exec("DELETE FROM runs WHERE id = ?", id)
 	return err
+}
+
+// ReportFolder is where a run's reports go unless the user names a place, so that they are pruned with it.
+func (s *Store) ReportFolder(runID string) string { return s.folder(runID) }
+
+// Screenshot returns the image of an attempt's failure, or nil. The path comes from an adapter, so
+// nothing outside the run's folder is read.
+func (s *Store) Screenshot(a *timeline.Attempt) []byte {
+	if a.Failure == nil || a.Failure.Screenshot == "" {
+		return nil
+	}
+	image, _ := os.ReadFile(filepath.Join(s.folder(a.RunID), filepath.Base(a.Failure.Screenshot))) // it may have been removed
+	return image
 }

@@ -1,0 +1,73 @@
+import { addressOf, axis, card, count, duration, el, link, place, set } from "./dom";
+import { type Event, isWrong, kindOf, type Row, type Timeline, timeOf } from "./model";
+
+const maxBars = 1500;
+const maxDepth = 12;
+
+interface Bar {
+  at: number;
+  event: Event;
+  start: number;
+  length: number;
+}
+
+const phases: Record<string, string> = {
+  "test:setup:completed": "setup",
+  "test:teardown:completed": "teardown",
+};
+
+function laneOf({ type, duration_ms, fault }: Event): string | undefined {
+  if (phases[type]) return duration_ms ? "steps" : undefined;
+  if (type === "network:request") return "requests";
+  if (type === "backend:span" || (type === "backend:log" && fault)) return "backend";
+  const lasts = duration_ms && !type.startsWith("test:");
+  return lasts || type.startsWith("user:") || type === "assertion:failed" ? "steps" : undefined;
+}
+
+function barOf(at: number, event: Event, origin: number): Bar {
+  const length = event.duration_ms ?? 0;
+  // An event that completes a phase has the time of its end.
+  return { at, event, length, start: timeOf(event.timestamp) - origin - (phases[event.type] ? length : 0) };
+}
+
+/** Puts each bar under its parent, in the first row that is free. What contains another comes first. */
+function stack(bars: Bar[], slack: number): Bar[][] {
+  const rows: Bar[][] = [];
+  const depths = new Map<string | undefined, number>();
+  const rank = (bar: Bar) => (phases[bar.event.type] ? bar.start - slack : bar.start);
+  for (const bar of bars.sort((a, b) => rank(a) - rank(b) || b.length - a.length)) {
+    const isTaken = (last?: Bar) => last && last.start + last.length > bar.start + slack;
+    let depth = Math.min((depths.get(bar.event.parent) ?? -1) + 1, maxDepth);
+    while (depth < maxDepth && isTaken(rows[depth]?.at(-1))) depth++;
+    if (bar.event.id) depths.set(bar.event.id, depth);
+    while (rows.length <= depth) rows.push([]);
+    rows[depth]?.push(bar);
+  }
+  return rows;
+}
+
+/** Draws where an attempt's time went. Each bar leads to its event, which the keyboard reaches in the list. */
+export function flameGraph(row: Row, timeline: Timeline) {
+  const origin = timeOf(timeline.started_at);
+  const all = timeline.events.flatMap((event, at) => (laneOf(event) ? [barOf(at, event, origin)] : []));
+  if (!all.length) return undefined;
+  const weight = (bar: Bar) => (isWrong(bar.event) ? Number.MAX_SAFE_INTEGER : bar.length);
+  const bars = all.sort((a, b) => weight(b) - weight(a)).slice(0, maxBars);
+  const first = Math.min(0, ...bars.map((bar) => bar.start));
+  const whole = Math.max(timeline.duration_ms, ...bars.map((bar) => bar.start + bar.length)) - first;
+
+  const draw = ({ at, event, start, length }: Bar) => {
+    const name = phases[event.type] ?? (event.summary || event.type).replace(/https?:\/\/[^/\s]+/, "");
+    const bar = link(isWrong(event) ? ".bar.wrong" : ".bar", addressOf(row, at), length > whole / 30 && name);
+    set(bar, { "data-kind": kindOf(event), title: `${name} (${duration(length)})`, tabindex: "-1" });
+    return place(bar, start - first, length, whole);
+  };
+  const chart = el(".chart.flame", el("span"), axis(whole));
+  for (const lane of ["steps", "requests", "backend"]) {
+    const own = bars.filter((bar) => laneOf(bar.event) === lane);
+    const tracks = stack(own, whole / 1000).map((level) => el(".track", ...level.map(draw)));
+    if (tracks.length) chart.append(el("span.label", lane), el(".lane", ...tracks));
+  }
+  const note = all.length > maxBars ? `The longest ${maxBars} of ${count(all.length, "bar")}.` : "";
+  return card("Flame graph", note, set(chart, { "aria-hidden": "true" }));
+}
