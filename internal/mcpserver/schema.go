@@ -37,7 +37,10 @@ func inputSchema[In any]() (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	for field := range reflect.TypeFor[In]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
+		if field.Anonymous {
+			continue
+		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		property := schema.Properties[name]
 		// Some models' tool APIs refuse a list of types. A null is still taken, as absent.
@@ -95,10 +98,14 @@ func decodeArguments[In any](raw json.RawMessage, schema *jsonschema.Schema) (In
 		}
 	}
 	err := json.Unmarshal(raw, &arguments)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && schema.Properties[wrong.Field] != nil {
-		property := schema.Properties[wrong.Field]
-		return arguments, diag.New("%s must be of type %s, not %.60s", wrong.Field, property.Type, given[wrong.Field]).
-			Hint("%s", property.Description)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		// The path to the field may begin with the names of embedded structs.
+		for name := range strings.SplitSeq(wrong.Field, ".") {
+			if property := schema.Properties[name]; property != nil {
+				return arguments, diag.New("%s must be of type %s, not %.60s", name, property.Type, given[name]).
+					Hint("%s", property.Description)
+			}
+		}
 	}
 	return arguments, err
 }
