@@ -64,10 +64,10 @@ func init() {
 		"socket_closed":                                     onSocket(flow.SocketClosed),
 		"socket_frame":                                      onSocket(flow.SocketFrame),
 
-		"database_field_equals database_query database": onDatabase(anyRowCheck),
-		"database_record_exists":                        onDatabase(flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}),
-		"database_record_not_exists":                    onDatabase(flow.Expect{Op: flow.Equals, Value: flow.Number("0")}),
-		"database_count_equals database_count":          onDatabase(flow.Expect{Op: flow.Equals}),
+		"database_field_equals database_query database": onDatabase((*builder).fieldEquals),
+		"database_record_exists":                        onDatabase(recordExists(true)),
+		"database_record_not_exists":                    onDatabase(recordExists(false)),
+		"database_count_equals database_count":          onDatabase((*builder).countEquals),
 
 		"local_storage_contains local_storage":     stored(flow.LocalStorage),
 		"session_storage_contains session_storage": stored(flow.SessionStorage),

@@ -101,26 +101,7 @@ func (b *builder) expandData(at *tree.Node, name string, value *tree.Node) *tree
 		return literal(at, "")
 	}
 	defer leave()
-	expanded := b.expand(value)
-	if b.expanded += sizeOf(expanded) / valuesPerStep; b.isTooLarge(at) {
-		return literal(at, "")
-	}
-	return expanded
-}
-
-// valuesPerStep weighs test data against maxExpanded, since data that names other data can double at
-// each level as includes can.
-const valuesPerStep = 100
-
-func sizeOf(n *tree.Node) int {
-	size := 1 + len(n.Text)/valuesPerStep
-	for _, item := range n.Items {
-		size += sizeOf(item)
-	}
-	for _, pair := range n.Pairs {
-		size += sizeOf(pair.Value)
-	}
-	return size
+	return b.weighed(at, b.expand(value))
 }
 
 // lookUp returns the test data that a node names. What only the running test can read is a reference.

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,9 +12,6 @@ import (
 )
 
 var sqlKeys = []string{"query", "sql", "test_query"}
-
-// anyRowCheck leaves it to the parameters whether a field is checked, or the rows are counted.
-var anyRowCheck = flow.Expect{}
 
 // A statement is SQL while its values are being bound.
 type statement struct{ params []flow.Value }
@@ -38,46 +36,41 @@ func (b *builder) queryDatabase(p *fields, step *flow.Step) {
 		b.checkStep(use{"database_query", p.at, p}, step)
 		return
 	}
-	query, problem := b.query(p, "*")
-	if step.Action = (flow.Action{Kind: flow.RunQuery, Query: query}); problem != "" {
+	step.Action.Kind = flow.RunQuery
+	if !p.has("table") || p.has(sqlKeys...) {
+		step.Action.Query = b.rawQuery(p, p.need(sqlKeys...))
+		return
+	}
+	var problem string
+	if step.Action.Query, problem = b.selection(p, "", b.resolve(p.data()), nil); problem != "" {
 		step.Action = flow.Action{Kind: flow.Unmapped, Missing: b.impossible(p, "%s", problem)}
 	}
 }
 
-// onDatabase reads a check on rows. With a count that has no value, the parameters must give one.
-func onDatabase(count flow.Expect) checkReader {
-	return func(b *builder, p *fields, check *flow.Check) {
-		check.Kind = flow.Rows
-		isRaw := p.has(sqlKeys...) || p.short != nil
-		field := p.take("field", "column")
-		check.Key = b.identifier(field)
-		// Test data picks the row, unless it is all that could say what to expect.
-		var record *tree.Node
-		if record = b.resolve(p.data()); record != nil && field != nil && !hasExpectation(p) {
-			if value := descend(record, []string{check.Key}); value != nil {
-				p.entries = append(p.entries, entry{Pair: tree.Pair{Key: field, Value: value}, name: "expected"})
-			}
-		}
-		short := p.short
-		p.short = nil
-		b.rowExpectation(p, check, count, isRaw)
-		p.short = short
+// A rowsReader reads what a check expects of some rows. It returns any further conditions that this
+// puts on them.
+type rowsReader func(b *builder, p *fields, check *flow.Check, record *tree.Node) (conditions []tree.Pair)
 
-		selected := "1"
-		if check.Key != "" {
-			selected = quoteIdentifier(check.Key)
-		}
-		query, problem := b.queryFor(p, selected, record, check.Key)
+func onDatabase(read rowsReader) checkReader {
+	return func(b *builder, p *fields, check *flow.Check) {
+		p.take("description")
+		sql, record := cmp.Or(p.take(sqlKeys...), p.short), b.resolve(p.data())
+		p.short = nil
+		check.Kind, check.Key = flow.Rows, b.identifier(p.take("field", "column"))
+		conditions := read(b, p, check, record)
+		var problem string
 		switch {
-		case problem != "":
-			*check = b.unmappedCheck(*check, b.impossible(p, "%s", problem))
-		case isRaw && check.Key == "" && countsRows.MatchString(query.SQL) && count != anyRowCheck:
-			check.Query, check.Key = query, "*"
+		case sql != nil:
+			if check.Query = b.rawQuery(p, sql); check.Key == "" && countsRows.MatchString(check.Query.SQL) && !p.hasTaken("rows") {
+				check.Key = "*"
+			}
+		case check.Key == "*":
+			problem = "it needs a `field`"
 		default:
-			check.Query = query
+			check.Query, problem = b.selection(p, check.Key, record, conditions)
 		}
-		if check.Query != nil && !isRaw && check.Key != "" && len(query.Params) == 0 && !strings.Contains(query.SQL, " WHERE ") {
-			b.warn(p.at, "no `condition` picks a row, so whichever comes first is checked")
+		if problem != "" {
+			*check = b.unmappedCheck(*check, b.impossible(p, "%s", problem))
 		}
 	}
 }
@@ -85,98 +78,119 @@ func onDatabase(count flow.Expect) checkReader {
 // countsRows finds a query that answers with a count, where its one row would otherwise be counted.
 var countsRows = regexp.MustCompile(`(?is)^\s*select\s+count\s*\([^()]*\)(\s+as\s+\w+)?\s+from\b`)
 
-func hasExpectation(p *fields) bool {
-	for _, relation := range relations {
-		if p.has(relation.names...) {
-			return true
-		}
+var atLeastOne = flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}
+
+// fieldEquals is about a field of the first row, unless a number of rows is given.
+func (b *builder) fieldEquals(p *fields, check *flow.Check, record *tree.Node) []tree.Pair {
+	if p.has(rowCountKeys...) {
+		return b.countEquals(p, check, record)
 	}
-	return p.has("expected", "expected_value", "value")
+	if expected := b.resolve(p.peek("expected")); check.Key == "" && expected != nil && expected.Kind == tree.Map && p.has("table") {
+		return recordExists(true)(b, p, check, record)
+	}
+	expect, given := b.optionalExpect(p, flow.Equals, "value")
+	switch value := descend(record, []string{check.Key}); {
+	case given:
+		check.Key, check.Expect = cmp.Or(check.Key, "*"), expect
+	case check.Key == "":
+		check.Expect = atLeastOne
+	case value != nil:
+		check.Expect = b.related(flow.Equals, value)
+	default:
+		p.missing("`expected`", []string{"expected"})
+	}
+	return nil
 }
 
-func (b *builder) rowExpectation(p *fields, check *flow.Check, count flow.Expect, isRaw bool) {
-	if rows := p.take("rows", "expected_count", "expected_rows", "count"); rows != nil {
+var rowCountKeys = []string{"rows", "expected_count", "expected_rows", "count"}
+
+func (b *builder) countEquals(p *fields, check *flow.Check, _ *tree.Node) []tree.Pair {
+	if rows := p.take(rowCountKeys...); rows != nil {
 		check.Key, check.Expect = "", b.counted(p, b.expectation(rows, flow.Equals))
-		return
+	} else {
+		check.Key, check.Expect = "", b.counted(p, b.expect(p, flow.Equals, "value"))
 	}
-	switch {
-	case count.Value != nil && check.Key == "":
-		check.Expect = count
-		if expected := p.take("expected", "exists"); !b.flag(expected, true) {
+	return nil
+}
+
+// recordExists takes a field with its expected value, or a mapping of them, for more conditions.
+func recordExists(wanted bool) rowsReader {
+	return func(b *builder, p *fields, check *flow.Check, record *tree.Node) (conditions []tree.Pair) {
+		exists := wanted
+		switch expected := b.resolve(p.peek("expected", "expected_value", "value")); {
+		case expected != nil && check.Key != "":
+			conditions = []tree.Pair{{Key: expected.Beside(tree.String, check.Key), Value: p.take("expected", "expected_value", "value")}}
+		case expected != nil && expected.Kind == tree.Map:
+			conditions = b.entries(p.take("expected", "expected_value", "value"), "`expected`")
+		case expected != nil && expected.Kind == tree.Number || p.has(rowCountKeys...):
+			return b.countEquals(p, check, record)
+		case check.Key != "" && wanted:
+			p.take("not_null")
+			check.Expect = flow.Expect{Op: flow.IsPresent}
+			return nil
+		default:
+			exists = b.flag(p.take("expected", "exists"), true) == wanted
+		}
+		if check.Key, check.Expect = "", atLeastOne; !exists {
 			check.Expect = flow.Expect{Op: flow.Equals, Value: flow.Number("0")}
 		}
-	case count.Value != nil:
-		// A record with that value in that field, which is one more condition.
-		p.entries = append(p.entries, entry{Pair: tree.Pair{Key: p.at.Beside(tree.String, check.Key), Value: p.need("expected", "value")}})
-		if p.entries[len(p.entries)-1].Value == nil {
-			p.entries = p.entries[:len(p.entries)-1]
-		}
-		check.Key, check.Expect = "", count
-	case count != anyRowCheck:
-		check.Key, check.Expect = "", b.counted(p, b.expect(p, flow.Equals, "value"))
-	case check.Key == "" && !hasExpectation(p):
-		check.Expect = flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}
-	default:
-		if check.Expect = b.expect(p, flow.Equals, "value"); check.Key == "" {
-			if check.Key = "*"; !isRaw {
-				p.missing("`field`", []string{"field"})
-			}
-		}
+		return conditions
 	}
 }
 
-func (b *builder) query(p *fields, selected string) (*flow.Query, string) {
-	return b.queryFor(p, selected, b.resolve(p.data()), "")
+func (b *builder) rawQuery(p *fields, sql *tree.Node) *flow.Query {
+	p.take("table")
+	s := statement{each(b.items(p.take("values", "params", "args", "bind")), b.value)}
+	text := s.bindReferences(b.text(sql))
+	return &flow.Query{SQL: text, Params: s.params}
 }
 
-// queryFor reads raw SQL, or makes it from a table and conditions. Of a record, every field but the one
-// being checked is a condition. It returns a reason if that cannot be done.
-func (b *builder) queryFor(p *fields, selected string, record *tree.Node, checked string) (*flow.Query, string) {
+// selection makes the query for a column, or for none, of the rows of a table that meet the conditions.
+// It returns a reason if that cannot be done.
+func (b *builder) selection(p *fields, column string, record *tree.Node, more []tree.Pair) (*flow.Query, string) {
 	var s statement
-	if p.has(sqlKeys...) || p.short != nil {
-		sql := b.text(p.need(sqlKeys...))
-		s.params = each(b.items(p.take("values", "params", "args", "bind")), b.value)
-		if n := p.take("table"); n != nil {
-			b.word(n)
-		}
-		text := s.bindReferences(sql)
-		return &flow.Query{SQL: text, Params: s.params}, ""
-	}
-	var table []string
-	for part := range strings.SplitSeq(b.identifier(p.need("table", "query")), ".") {
-		table = append(table, quoteIdentifier(part))
-	}
-	from := strings.Join(table, ".")
-	var conditions []string
-	switch condition := b.resolve(p.take("condition", "where", "conditions", "filter")); {
-	case condition == nil:
-	case condition.Kind == tree.Map:
-		conditions = b.equalities(&s, condition.Pairs)
-	default:
-		for _, item := range b.items(condition) {
-			sql, err := s.translate(b.text(item))
-			if err != nil {
-				return nil, fmt.Sprintf("the condition %q is not understood (%v); give the whole `query` instead", item.Text, err)
-			}
-			conditions = append(conditions, sql)
-		}
-	}
+	from := strings.Join(each(strings.Split(b.identifier(p.need("table")), "."), quoteIdentifier), ".")
+	conditions, problem := b.conditions(&s, p.take("condition", "where", "conditions", "filter"))
 	switch {
 	case record == nil:
 	case record.Kind == tree.Map:
-		conditions = append(conditions, b.equalities(&s, slices.DeleteFunc(slices.Clone(record.Pairs), func(pair tree.Pair) bool { return pair.Key.Text == checked }))...)
+		// Were the field that is checked a condition too, a wrong value would look like a missing row.
+		more = append(more, slices.DeleteFunc(slices.Clone(record.Pairs), func(pair tree.Pair) bool { return pair.Key.Text == column })...)
 	case record.IsScalar() && !flow.Text(record.Text).IsLiteral():
 		from += " AS candidate"
-		conditions = append(conditions, s.hasFieldsOf(flow.Text(record.Text), checked))
+		conditions = append(conditions, s.hasFieldsOf(flow.Text(record.Text), column))
 	default:
-		return nil, "its test data must be a record, whose fields pick the row"
+		problem = "its test data must be a record, whose fields pick the row"
 	}
-	conditions = append(conditions, b.equalities(&s, p.arguments(""))...)
-	sql := "SELECT " + selected + " FROM " + from
+	if problem != "" {
+		return nil, problem
+	}
+	conditions = append(conditions, b.equalities(&s, append(more, p.arguments("")...))...)
+	sql := "SELECT 1 FROM " + from
+	if column != "" {
+		sql = "SELECT " + quoteIdentifier(column) + " FROM " + from
+	}
 	if len(conditions) > 0 {
 		sql += " WHERE " + strings.Join(conditions, " AND ")
+	} else if column != "" {
+		b.warn(p.at, "no `condition` picks a row, so whichever comes first is checked")
 	}
 	return &flow.Query{SQL: sql, Params: s.params}, ""
+}
+
+func (b *builder) conditions(s *statement, n *tree.Node) (conditions []string, problem string) {
+	for _, item := range b.items(n) {
+		if item.Kind == tree.Map {
+			conditions = append(conditions, b.equalities(s, item.Pairs)...)
+			continue
+		}
+		sql, err := s.translate(b.text(item))
+		if err != nil {
+			return nil, fmt.Sprintf("the condition %q is not understood (%v); give the whole `query` instead", b.prose(item), err)
+		}
+		conditions = append(conditions, sql)
+	}
+	return conditions, ""
 }
 
 func (b *builder) equalities(s *statement, pairs []tree.Pair) []string {

@@ -154,5 +154,5 @@ func (b *builder) counted(p *fields, expect flow.Expect) flow.Expect {
 	if expect.Op != flow.IsPresent {
 		b.fail(p.at, "%s expects a number", p.what)
 	}
-	return flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}
+	return atLeastOne
 }

@@ -90,6 +90,10 @@ func (f *fields) find(names []string) *entry {
 
 func (f *fields) has(names ...string) bool { return f.find(names) != nil }
 
+func (f *fields) hasTaken(name string) bool {
+	return slices.ContainsFunc(f.entries, func(e entry) bool { return e.taken && e.name == name })
+}
+
 // peek returns the value of the first of a key's spellings that is there, or nil.
 func (f *fields) peek(names ...string) *tree.Node {
 	if e := f.find(names); e != nil {

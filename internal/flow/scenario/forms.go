@@ -84,7 +84,12 @@ func (b *builder) finishSigningIn(next *flow.Step) {
 func (b *builder) credentials(p *fields) (user, password flow.Text) {
 	userNode, passwordNode := p.take(userKeys...), p.take("password")
 	prefix := environmentName(cmp.Or(b.word(p.take("role", "as")), b.role, "login"))
-	if record := b.resolve(p.main()); record != nil {
+	record := b.resolve(p.main())
+	if record == nil && userNode == nil && b.record != nil {
+		record = b.accountIn(b.recordField())
+	}
+	if record != nil {
+		record = cmp.Or(b.accountIn(record), record)
 		if userNode = cmp.Or(userNode, b.userIn(record)); userNode == nil {
 			b.warn(p.at, "the test data has no username, email or phone, so %s_USERNAME is used", prefix)
 		}
@@ -92,6 +97,21 @@ func (b *builder) credentials(p *fields) (user, password flow.Text) {
 	}
 	return b.text(cmp.Or(userNode, literal(p.at, flow.Ref(flow.Env, prefix+"_USERNAME")))),
 		b.text(cmp.Or(passwordNode, literal(p.at, flow.Ref(flow.Env, prefix+"_PASSWORD"))))
+}
+
+// accountIn finds the part of a record that has a password: itself, its only such field, or the one that
+// is named for the role. It returns nil if there is none.
+func (b *builder) accountIn(record *tree.Node) *tree.Node {
+	if record == nil || record.Get("password") != nil {
+		return record
+	}
+	accounts := slices.DeleteFunc(slices.Clone(record.Pairs), func(pair tree.Pair) bool { return pair.Value.Get("password") == nil })
+	for _, account := range accounts {
+		if len(accounts) == 1 || b.role != "" && strings.Contains(snake(account.Key.Text), snake(b.role)) {
+			return account.Value
+		}
+	}
+	return nil
 }
 
 func (b *builder) userIn(record *tree.Node) *tree.Node {

@@ -20,6 +20,31 @@ func (b *builder) isTooLarge(at *tree.Node) bool {
 	return b.expanded > maxExpanded
 }
 
+// weighed counts a value that is put in against maxExpanded, since values that name other values can
+// double at each level as includes can.
+func (b *builder) weighed(at, value *tree.Node) *tree.Node {
+	const bytesPerStep = 500
+	if value == nil {
+		return nil
+	}
+	if b.expanded += sizeOf(value) / bytesPerStep; b.isTooLarge(at) {
+		return literal(at, "")
+	}
+	return value
+}
+
+// sizeOf is about how many bytes a value takes when it is written out.
+func sizeOf(n *tree.Node) int {
+	size := 4 + len(n.Text)
+	for _, item := range n.Items {
+		size += sizeOf(item)
+	}
+	for _, pair := range n.Pairs {
+		size += sizeOf(pair.Key) + sizeOf(pair.Value)
+	}
+	return size
+}
+
 // enter notes that a file, a mapping or a piece of data is being read, and refuses one that already is.
 func (b *builder) enter(at *tree.Node, name string) (leave func(), ok bool) {
 	if first := slices.Index(b.expanding, name); first >= 0 {
@@ -43,9 +68,12 @@ func (b *builder) bind(pairs []tree.Pair) {
 
 // include stands for the steps and assertions of another scenario.
 func (b *builder) include(p *fields, _ *flow.Step) *compound {
-	source := p.need("scenario", "file", "path", "scenario_id", "include")
-	p.add(p.take("params", "with"))
-	p.nested = p.nested || p.short == nil
+	source := p.short
+	if p.short = nil; source == nil {
+		source = p.need("scenario", "file", "path", "scenario_id")
+		p.add(p.take("params", "with"))
+	}
+	p.nested = true
 	arguments := map[string]*tree.Node{}
 	maps.Copy(arguments, b.arguments)
 	for _, pair := range p.arguments("") {

@@ -26,6 +26,8 @@ type template struct {
 	*mapping
 	file *tree.File
 	use  use
+	// inHeaders is where a name that nothing gives can only be a secret, such as {{token}}.
+	inHeaders bool
 }
 
 // mapping returns the user's mapping of a name. Inside itself, the name means what is built in.
@@ -62,7 +64,7 @@ func (b *builder) inMapping(m *mapping, u use, arguments []tree.Pair, read func(
 	b.arguments, b.template = map[string]*tree.Node{}, nil
 	b.bind(m.defaults)
 	b.bind(arguments)
-	b.template = &template{m, m.at.File, u}
+	b.template = &template{mapping: m, file: m.at.File, use: u}
 	read()
 }
 
@@ -72,7 +74,7 @@ func (b *builder) parameter(at *tree.Node, written string) *tree.Node {
 	match := placeholder.FindStringSubmatch(written)
 	name, path := match[1], splitPath(match[1])
 	if value := descend(b.arguments[path[0]], path[1:]); value != nil {
-		return value
+		return b.weighed(at, value)
 	}
 	if fallback := defaultValue.FindStringSubmatch(match[2]); fallback != nil {
 		value := literal(at, flow.Text(strings.Trim(fallback[1], `"'`)))
@@ -86,6 +88,8 @@ func (b *builder) parameter(at *tree.Node, written string) *tree.Node {
 		return b.named(at, name)
 	case snake(name) == "base_url":
 		return literal(at, flow.Ref(flow.Env, baseVariable))
+	case t.inHeaders && !slices.Contains(t.params, name):
+		return literal(at, flow.Ref(flow.Env, environmentName(name)))
 	}
 	b.warn(b.template.use.at, "%s is given no %q, so %s is empty", b.template.name, name, written)
 	return literal(at, "")
@@ -163,6 +167,11 @@ func (b *builder) mappedRequest(n *tree.Node) *flow.Request {
 	p.take("params")
 	if body := p.find([]string{"body"}); body != nil {
 		body.Value = b.jsonTemplate(body.Value)
+	}
+	if headers := p.find([]string{"headers"}); headers != nil {
+		b.template.inHeaders = true
+		headers.Value = b.expand(headers.Value)
+		b.template.inHeaders = false
 	}
 	return b.request(p, "")
 }

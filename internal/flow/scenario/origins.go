@@ -66,10 +66,14 @@ func (b *builder) declareOrigins(top *fields) {
 	}
 }
 
-// recordField returns a field of the preconditions' record, if that can be read now.
-func (b *builder) recordField(name string) *tree.Node {
-	path := append(splitPath(b.record.Text), name)
-	if value := b.inlineData(b.record, path); value != nil || len(path) < 2 {
+// recordField returns the preconditions' record or a field of it, if that can be read now.
+func (b *builder) recordField(field ...string) *tree.Node {
+	path := splitPath(b.record.Text)
+	if len(path) == 0 {
+		return nil
+	}
+	path = append(path, field...)
+	if value := b.inlineData(b.record, path); value != nil {
 		return value
 	}
 	return descend(b.dataset(b.record, path[0]).root, path[1:])

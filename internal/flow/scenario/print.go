@@ -21,10 +21,7 @@ func Print(f *flow.Flow, options flow.PrintOptions) (*flow.Printed, error) {
 	if len(f.Steps) == 0 {
 		return nil, fmt.Errorf("there are no steps to print")
 	}
-	p := &printer{
-		flow: f, dir: filepath.Dir(cmp.Or(options.Path, filepath.Join(options.Root, "scenario.yaml"))),
-		variables: map[string]bool{}, secrets: map[string]bool{}, fingerprints: newMap(), labelsBySeen: map[string]string{},
-	}
+	p := newPrinter(f, filepath.Dir(cmp.Or(options.Path, filepath.Join(options.Root, "scenario.yaml"))))
 	root := p.head()
 	root.set("steps", list(each(f.Steps, p.topStep)))
 	root.set("fingerprints", p.fingerprints.unlessEmpty())
@@ -40,6 +37,10 @@ type printer struct {
 	tab, checks        int
 	fingerprints       object
 	labelsBySeen       map[string]string
+}
+
+func newPrinter(f *flow.Flow, dir string) *printer {
+	return &printer{flow: f, dir: dir, variables: map[string]bool{}, secrets: map[string]bool{}, fingerprints: newMap(), labelsBySeen: map[string]string{}}
 }
 
 // An object is a mapping being built, which leaves out what is nil.
@@ -277,8 +278,7 @@ func (p *printer) targetValue(target *flow.Target) *tree.Node {
 		o.set("or", &tree.Node{Kind: tree.List, Items: each(others, p.locator)})
 	} else {
 		// A reader comes to these before it knows any variable.
-		early := printer{secrets: map[string]bool{}}
-		seen.set("alternatives", list(each(others, early.locator)))
+		seen.set("alternatives", list(each(others, newPrinter(p.flow, p.dir).locator)))
 	}
 	if target.Fingerprint != nil {
 		encoded, _ := json.Marshal(target.Fingerprint)

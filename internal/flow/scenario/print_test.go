@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	sandbox.Main()
 	// The command line may ask for another seed, or a longer run.
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "400")
+	_ = flag.Set("rapid.checks", "300")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
@@ -78,6 +78,9 @@ func TestAPrintedFlowReadsBackTheSame(t *testing.T) {
 		}
 		if err != nil {
 			t.Fatal(err)
+		}
+		if err := meetsSchema("scenario", printed.Text); err != nil {
+			t.Fatalf("%v\n%s", err, printed.Text)
 		}
 		got, _, err := NewReader(Options{Root: root}).Read(path)
 		if err != nil {

@@ -105,7 +105,7 @@ func (b *builder) named(at *tree.Node, name string) *tree.Node {
 	case len(path) == 0:
 		return nil
 	case b.arguments[path[0]] != nil:
-		return descend(b.arguments[path[0]], path[1:])
+		return b.weighed(at, descend(b.arguments[path[0]], path[1:]))
 	case envName.MatchString(name):
 		return literal(at, flow.Ref(flow.Env, name))
 	case len(path) == 2 && path[0] == "env":

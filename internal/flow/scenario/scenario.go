@@ -78,7 +78,7 @@ func (b *builder) identity(top *fields) {
 	if title := top.take("title", "name"); title != nil && title.Kind != tree.Null {
 		f.Name = b.heading(title)
 	}
-	f.Description = b.heading(top.take("description"))
+	f.Description = strings.Join(each(b.items(top.take("description")), b.note), "\n")
 	f.SpecRef = b.prose(top.take("spec_ref"))
 	f.Notes = each(b.items(top.take("notes")), b.note)
 	for _, item := range b.items(top.take("tags")) {

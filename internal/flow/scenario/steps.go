@@ -26,12 +26,12 @@ type use struct {
 func (b *builder) use(f *fields, isKnown func(string) bool, nameKeys ...string) use {
 	u := use{at: f.take(nameKeys...), params: f}
 	params := f.take("params", "with", "args", "parameters")
+	var short *tree.Node
 	if u.at == nil {
-		params = cmp.Or(f.shortForm(&u, isKnown), params)
-	} else if !u.at.IsScalar() {
+		short = f.shortForm(&u, isKnown)
+	} else if u.at.Kind == tree.Map {
 		// As in `check: {…}`, which reads as that mapping would.
-		inner := u.at
-		f.add(inner)
+		f.add(u.at)
 		return b.use(f, isKnown, append(nameKeys, "type")...)
 	}
 	if u.at == nil {
@@ -39,6 +39,12 @@ func (b *builder) use(f *fields, isKnown func(string) bool, nameKeys ...string) 
 	}
 	u.name = snake(strings.TrimSpace(b.prose(u.at)))
 	f.at, f.what = u.at, u.at.Text
+	b.addParams(f, params)
+	b.addParams(f, short)
+	return u
+}
+
+func (b *builder) addParams(f *fields, params *tree.Node) {
 	switch resolved := b.resolve(params); {
 	case resolved == nil || resolved.Kind == tree.Null:
 	case resolved.Kind == tree.Map && params.Kind == tree.Map:
@@ -49,7 +55,6 @@ func (b *builder) use(f *fields, isKnown func(string) bool, nameKeys ...string) 
 	default:
 		f.short = params
 	}
-	return u
 }
 
 // shortForm takes the key that is a known name, or else the only key.
@@ -106,7 +111,8 @@ func (b *builder) stepHead(n *tree.Node) (flow.Step, extras, use) {
 	u := b.use(f, b.isAction, "action", "check", "assert")
 	switch {
 	case wait != nil && u.name == "" && x.checks == nil && x.captures == nil:
-		u.name, u.at, f.what, f.short = "wait", wait, "wait", wait
+		u.name, u.at, f.at, f.what = "wait", wait, wait, "wait"
+		b.addParams(f, wait)
 	case u.name == "" && x.checks == nil && x.captures == nil:
 		f.missing("an `action`", []string{"action"})
 	default:

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ func (t *tabs) switchTo(system string) {
 	if t.numbered {
 		return
 	}
+	system = cmp.Or(system, baseLabel)
 	tab, ok := t.bySystem[system]
 	if !ok {
 		tab = t.count

@@ -42,7 +42,7 @@ func hasTarget(p *fields) bool {
 		return true
 	}
 	for _, key := range strategyKeys {
-		if e := p.find(key.names); e != nil && (!e.loose || !p.nested) {
+		if e := p.find(key.names); e != nil && (!e.loose || !p.nested || key.by != element.Title) {
 			return true
 		}
 	}

@@ -93,5 +93,14 @@ func (f *File) Problem(line, column int, format string, args ...any) *Problem {
 
 // Problem is an error at the node.
 func (n *Node) Problem(format string, args ...any) *Problem {
-	return n.File.Problem(n.Line, n.Column, format, args...)
+	return n.File.Problem(n.Line, n.trueColumn(), format, args...)
+}
+
+// trueColumn undoes a slip of the parser, which moves a plain scalar right by the spaces that end its line.
+func (n *Node) trueColumn() int {
+	line := strings.TrimRight(n.File.line(n.Line), " \t")
+	if before, ok := strings.CutSuffix(line, n.Text); ok && n.Plain {
+		return min(n.Column, utf8.RuneCountInString(before)+1)
+	}
+	return n.Column
 }

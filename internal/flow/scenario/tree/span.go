@@ -9,7 +9,7 @@ import (
 // Span returns where a node stands in the bytes that its YAML file was made from, quotes and brackets
 // included. It fails for a scalar of several lines, and in a file that is not UTF-8.
 func (n *Node) Span(data []byte) (start, end int, ok bool) {
-	if start, ok = offsetOf(data, n.Line, n.Column); !ok {
+	if start, ok = offsetOf(data, n.Line, n.trueColumn()); !ok {
 		return 0, 0, false
 	}
 	var last *Node
