@@ -59,6 +59,7 @@ func StartRecording(binary, root string, args ...string) (*Recording, error) {
 			go func() {
 				rest, _ := io.ReadAll(reader)
 				r.stderr <- said.String() + string(rest)
+				close(r.stderr)
 			}()
 			return r, nil
 		}

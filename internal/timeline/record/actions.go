@@ -106,7 +106,7 @@ func (r *Recorder) drafted(f *frame, m message) {
 		r.makeWayFor(m.Action)
 		d = &draft{key: key, frame: f, event: r.beginAction(f.tab, at)}
 		a.held = append(a.held, d)
-		r.withFrames(f, f.locator == nil || m.Action.Kind != timeline.Click, func([]element.Locator, bool) {})
+		r.refreshFrames(f)
 	case replaced != nil:
 		d.event.Time = replaced.event.Time
 	}

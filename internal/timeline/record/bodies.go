@@ -42,6 +42,7 @@ func (r *Recorder) fetchBodies(ctx context.Context, q *request, response bool) (
 }
 
 func (r *Recorder) keepBodies(q *request, sent, received []byte, responseWanted bool) {
+
 	detail := q.event.HTTP
 	if sent != nil {
 		detail.RequestBody = r.requestBody(sent, detail.RequestHeaders["content-type"])

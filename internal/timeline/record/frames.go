@@ -27,7 +27,7 @@ type scriptPlace struct {
 }
 
 type frameTree struct {
-	Frame       struct{ ID, ParentID string }
+	Frame       struct{ ID, ParentID, URL, URLFragment string }
 	ChildFrames []frameTree
 }
 
@@ -78,6 +78,9 @@ func (r *Recorder) contextCreated(t *target, _ time.Time, p contextCreation) {
 	}
 	f.script = scriptPlace{t.session, p.Context.ID}
 	t.contexts[p.Context.ID] = f
+	if f.tab.recorded {
+		r.refreshFrames(f)
+	}
 }
 
 func (r *Recorder) contextDestroyed(t *target, _ time.Time, p struct{ ExecutionContextID int }) {
@@ -127,6 +130,10 @@ func (r *Recorder) withFrames(f *frame, afresh bool, use func(frames []element.L
 			finish()
 		}
 	})
+}
+
+func (r *Recorder) refreshFrames(f *frame) {
+	r.withFrames(f, true, func([]element.Locator, bool) {})
 }
 
 func (r *Recorder) locateFrame(ctx context.Context, owner scriptPlace, id string) (*element.Locator, error) {

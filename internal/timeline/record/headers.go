@@ -2,8 +2,6 @@ package record
 
 import (
 	"maps"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 )
@@ -16,33 +14,41 @@ type wireHeaders struct {
 	StatusCode int // 0 for a request
 }
 
-func (r *Recorder) headersSeen(t *target, _ time.Time, p wireHeaders) {
-	if len(r.headers) >= maxOpenRequests { // those that came too late are never taken
-		maps.DeleteFunc(r.headers, func(id string, _ []wireHeaders) bool { return r.requests[id] == nil })
+// A wire is the headers of one request's hops.
+type wire struct{ requests, responses []wireHeaders }
+
+func (r *Recorder) wireOf(requestID string) *wire {
+	if len(r.wires) >= 2*maxOpenRequests { // headers that came too late are never taken
+		maps.DeleteFunc(r.wires, func(id string, _ *wire) bool { return r.requests[id] == nil })
 	}
-	if r.tabOf(t) != nil {
-		r.headers[p.RequestID] = append(r.headers[p.RequestID], p)
+	if r.wires[requestID] == nil {
+		r.wires[requestID] = new(wire)
+	}
+	return r.wires[requestID]
+}
+
+func (r *Recorder) headersSeen(t *target, _ time.Time, p wireHeaders) {
+	if r.tabOf(t) == nil {
+		return
+	}
+	w, all := r.wireOf(p.RequestID), lowerNames(p.Headers)
+	p.Headers = map[string]string{"cookie": all["cookie"], "set-cookie": all["set-cookie"]}
+	if p.StatusCode == 0 {
+		w.requests = append(w.requests, p)
+	} else {
+		w.responses = append(w.responses, p)
 	}
 }
 
-// addCookies gives a hop that has ended the cookies that it sent and was given.
-func (r *Recorder) addCookies(q *request) {
-	seen := r.headers[q.id]
-	take := func(name string, into map[string]string, statuses ...int) {
-		i := slices.IndexFunc(seen, func(h wireHeaders) bool { return slices.Contains(statuses, h.StatusCode) })
-		if i < 0 || into == nil {
-			return
+// addCookies gives a hop the cookies that it sent and was given.
+func (q *request) addCookies() {
+	add := func(name string, from []wireHeaders, into map[string]string) {
+		if q.hop < len(from) && from[q.hop].Headers[name] != "" && into != nil {
+			into[name] = from[q.hop].Headers[name]
 		}
-		if value := lowerNames(seen[i].Headers)[name]; value != "" {
-			into[name] = value
-		}
-		seen = slices.Delete(seen, i, i+1)
 	}
-	take("cookie", q.event.HTTP.RequestHeaders, 0)
-	take("set-cookie", q.event.HTTP.ResponseHeaders, q.event.Status, http.StatusNotModified)
-	if r.headers[q.id] = seen; len(seen) == 0 {
-		delete(r.headers, q.id)
-	}
+	add("cookie", q.wire.requests, q.event.HTTP.RequestHeaders)
+	add("set-cookie", q.wire.responses, q.event.HTTP.ResponseHeaders)
 }
 
 func lowerNames(headers map[string]string) map[string]string {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -53,8 +52,10 @@ func (r *Recorder) heard(t *target, at time.Time, p bindingCall) {
 		}
 	case "scripted":
 		f.tab.navigation.asked, f.tab.navigation.askedURL = at, ""
+	case "closing", "leaving":
+		f.tab.farewell = m.Type
 	case "entered":
-		r.withFrames(f, true, func([]element.Locator, bool) {})
+		r.refreshFrames(f)
 	case "note":
 		r.out.note("%s", r.line(m.Text))
 	}

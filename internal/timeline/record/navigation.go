@@ -63,10 +63,17 @@ type navigatedFrame struct {
 func (r *Recorder) navigated(t *target, at time.Time, p navigatedFrame) {
 	if p.Frame.ID == t.tab.top.id {
 		r.releaseChanges(t.tab)
-		t.tab.title = ""
+		t.tab.title, t.tab.farewell = "", ""
 		r.commit(t.tab, at, cmp.Or(p.Frame.UnreachableURL, p.Frame.URL+p.Frame.URLFragment), false)
 	} else if p.Frame.ParentID != "" {
 		r.frameAttached(t, at, struct{ FrameID, ParentFrameID string }{p.Frame.ID, p.Frame.ParentID})
+	}
+}
+
+// catchUp is for a tab that the browser does not hold back, as when a link is opened with Ctrl.
+func (r *Recorder) catchUp(t *target, tree frameTree) {
+	if tab := t.tab; tab != nil && tab.top == t && isBlank(tab.url) && isPage(tree.Frame.URL) {
+		r.commit(tab, time.Now(), tree.Frame.URL+tree.Frame.URLFragment, false)
 	}
 }
 

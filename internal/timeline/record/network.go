@@ -14,12 +14,17 @@ import (
 // redrawWithin is how long a page gets to show an answer, and to report that it has.
 const redrawWithin = 250 * time.Millisecond
 
+// cookiesWithin is how long after a redirect its cookies may be told.
+const cookiesWithin = 100 * time.Millisecond
+
 // A request is one that has not ended yet.
 type request struct {
 	event  timeline.Event
 	tab    *tab
 	id     string
 	target *target
+	wire   *wire
+	hop    int // how many redirects led to it
 	// sent and answered are the browser's monotonic seconds.
 	sent, answered float64
 	heard          time.Time
@@ -50,11 +55,12 @@ type requestStart struct {
 }
 
 func (r *Recorder) requestSent(t *target, at time.Time, p requestStart) {
+	r.wallOffset = p.WallTime - p.Timestamp
 	tab := r.tabOf(t)
 	if tab == nil || !isPage(p.Request.URL) {
 		return
 	}
-	q := &request{tab: tab, id: p.RequestID, target: t, sent: p.Timestamp, heard: at}
+	q := &request{tab: tab, id: p.RequestID, target: t, sent: p.Timestamp, heard: at, wire: r.wireOf(p.RequestID)}
 	detail := &timeline.HTTP{
 		Resource: strings.ToLower(cmp.Or(p.Type, "other")), Worker: t.worker,
 		Subframe: !t.worker && p.FrameID != "" && p.FrameID != tab.top.id, RequestHeaders: lowerNames(p.Request.Headers),
@@ -69,7 +75,7 @@ func (r *Recorder) requestSent(t *target, at time.Time, p requestStart) {
 	}
 	if hop := r.requests[q.id]; hop != nil && p.RedirectResponse != nil {
 		hop.answer(*p.RedirectResponse, p.Timestamp)
-		detail.RedirectedFrom = hop.event.ID
+		detail.RedirectedFrom, q.hop = hop.event.ID, hop.hop+1
 		r.finishRequest(hop, p.Timestamp, false)
 	}
 	if p.Request.HasPostData {
@@ -175,7 +181,7 @@ func (r *Recorder) abandonRequests() {
 
 func (r *Recorder) finishRequest(q *request, ended float64, answered bool) {
 	delete(r.requests, q.id)
-	r.addCookies(q)
+
 	q.event.DurationMS = float64(int64(max(0, ended-q.sent)*1e6)) / 1000
 	detail := q.event.HTTP
 	wanted := answered && (q.isCall() || detail.Resource == "document") && q.event.Status != 204 && q.event.Method != "HEAD"
@@ -187,18 +193,29 @@ func (r *Recorder) finishRequest(q *request, ended float64, answered bool) {
 		}
 		wanted = !detail.ResponseBody.Binary && !detail.ResponseBody.Truncated
 	}
-	if !wanted && !q.unsentBody {
-		r.out.add(q.event)
+	place := r.out.reserve()
+	finish := func() {
+		q.addCookies()
+		if r.requests[q.id] == nil {
+			delete(r.wires, q.id)
+		}
+		r.out.fill(place, q.event)
+	}
+	isRedirect := q.event.Status/100 == 3 && !answered
+	if !wanted && !q.unsentBody && !isRedirect {
+		finish()
 		return
 	}
-	place := r.out.reserve()
 	r.ask(func(ctx context.Context) func() {
 		r.bodyAsks <- struct{}{}
 		sent, received := r.fetchBodies(ctx, q, wanted)
+		if isRedirect {
+			time.Sleep(cookiesWithin)
+		}
 		return func() {
 			<-r.bodyAsks
 			r.keepBodies(q, sent, received, wanted)
-			r.out.fill(place, q.event)
+			finish()
 		}
 	})
 }

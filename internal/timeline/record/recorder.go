@@ -43,11 +43,13 @@ type Recorder struct {
 	tabs     []*tab             // the open ones, recorded or not
 	tabCount int
 	requests map[string]*request
-	headers  map[string][]wireHeaders // by request
+	wires    map[string]*wire // by request
 	sockets  map[string]*webSocket
 	actions  actions
-	bodyAsks chan struct{}
-	lastID   int
+	// wallOffset turns the browser's monotonic seconds into seconds since 1970.
+	wallOffset float64
+	bodyAsks   chan struct{}
+	lastID     int
 
 	// ctx ends the work in the background.
 	ctx        context.Context
@@ -140,7 +142,7 @@ func Start(ctx context.Context, transport Transport, sink Sink, owned bool) (*Re
 	r := &Recorder{
 		client: newClient(transport), owned: owned, started: time.Now(), out: outbox{sink: sink, noted: map[string]bool{}},
 		targets: map[string]*target{}, frames: map[string]*frame{}, requests: map[string]*request{}, sockets: map[string]*webSocket{},
-		headers:  map[string][]wireHeaders{},
+		wires:    map[string]*wire{},
 		bodyAsks: make(chan struct{}, concurrentBodyAsks), tasks: make(chan func()), calls: make(chan func()), done: make(chan struct{}),
 		stopping: stopping, stop: sync.OnceFunc(func() { close(stopping) }),
 	}

@@ -15,7 +15,8 @@ import (
 const (
 	// opensWithin is how long after a page asked for a new tab one is taken to be it.
 	opensWithin = 3 * time.Second
-	// closesWithin is how soon after its last action or navigation a popup that closes is taken to close itself.
+	// closesWithin is how soon after its last action or navigation a popup that closes without a word
+	// is taken to have closed itself.
 	closesWithin = time.Second
 	// readyLimit keeps a frozen or blocked tab of the user's from holding up the start.
 	readyLimit = 5 * time.Second
@@ -37,6 +38,9 @@ type tab struct {
 	askedForTab time.Time
 	lastUsed    time.Time
 	answeredAt  time.Time // when a call of its script last ended
+
+	// farewell is the last word of its page: "closing" if that closed the tab itself, else "leaving".
+	farewell string
 
 	navigation navigation
 	history    history
@@ -131,10 +135,17 @@ func (r *Recorder) closeTab(t *tab, at time.Time) {
 	}
 	r.releaseChanges(t)
 	r.releaseDialog(t)
-	if t.opener == nil || at.Sub(t.lastUsed) > closesWithin {
+	if !t.closedItself(at) {
 		r.holdClose(t, at)
 	}
 	r.out.add(timeline.Event{Time: at.Add(time.Millisecond), Type: timeline.TabClosed, Tab: t.number})
+}
+
+func (t *tab) closedItself(at time.Time) bool {
+	if t.farewell != "" {
+		return t.farewell == "closing"
+	}
+	return t.opener != nil && at.Sub(t.lastUsed) < closesWithin
 }
 
 func (r *Recorder) windowOpened(t *target, at time.Time, _ struct{}) { t.tab.askedForTab = at }

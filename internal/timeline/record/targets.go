@@ -108,6 +108,7 @@ func (r *Recorder) watch(t *target) {
 		_ = await(ctx, resumed, nil) // a target may close at any time
 		return func() {
 			r.learnFrames(t, result.FrameTree)
+			r.catchUp(t, result.FrameTree)
 			close(t.ready)
 		}
 	})

@@ -1,6 +1,6 @@
 // Ranked locators for an element, each checked to match it alone.
 
-import { dialogs, headings, isVisible, lineage, squeeze, testIdAttributes } from "./dom";
+import { controls, dialogs, headings, isVisible, lineage, squeeze, testIdAttributes } from "./dom";
 import { containing, find, findsOnly } from "./find";
 import { isItem, isRepeated, itemOf, keysOf, kindOf, shorten } from "./item";
 import type { Locator } from "./model";
@@ -149,7 +149,7 @@ function* scopesOf(view: View, element: Element): Generator<Scope> {
   let left = mostScopes;
   for (const at of lineage(element)) {
     if (at === document.body || left === 0) return;
-    const repeated = isItem(at) || (isRepeated(at) && !stableId(at));
+    const repeated = isItem(at) || (isRepeated(at) && !stableId(at) && !at.matches(controls));
     const option = (repeated && asItem(view, at, element)) || (at !== element && asRegion(view, at));
     if (!option) continue;
     left--;
@@ -172,16 +172,17 @@ function asItem(view: View, item: Element, target: Element): Option | undefined 
   if (kind.locator.by === "css" && !isItem(item) && stableClasses(item).length === 0) return undefined;
   // A wrapper that has only the target's own words says nothing more about it.
   if (item !== target && view.text(item).trim() === view.text(target).trim()) return undefined;
+  const works = (locator: Locator) => findsOnly(view, locator, item);
+  const having = (has_text: string): Locator => ({ ...kind.locator, has_text });
+  const [key, ...otherKeys] = keysOf(item).slice(0, 3);
+  if (!key) return undefined;
+  let locator = [having(key)].find(works);
+  const within = locator ? undefined : listOf(view, item);
+  if (within) locator = [{ ...having(key), within }].find(works);
   // "Item 1" is part of "Item 10", but no longer once the text that follows it is added.
   const whole = shorten(squeeze(view.text(item)));
-  const typed = item.querySelector("textarea,[contenteditable]");
-  const keys = [...keysOf(item).slice(0, 3), ...(whole && !typed && !isFleeting(whole) ? [whole] : [])];
-  const works = (locator: Locator) => findsOnly(view, locator, item);
-  let locator = keys.map((key): Locator => ({ ...kind.locator, has_text: key })).find(works);
-  if (!locator && keys[0]) {
-    const within = listOf(view, item);
-    locator = within && [{ ...kind.locator, has_text: keys[0], within }].find(works);
-  }
+  if (!isFleeting(whole) && !item.querySelector("textarea,[contenteditable]")) otherKeys.push(whole);
+  locator ??= otherKeys.map(having).find(works);
   return locator && { locator, cost: kind.cost };
 }
 

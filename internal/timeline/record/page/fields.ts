@@ -38,6 +38,7 @@ export function editorOf(element: Element): HTMLElement | undefined {
 export function contentOf(editor: HTMLElement): string {
   if (isField(editor)) return editor.value;
   // An editor keeps a line break at its end, and turns spaces that would collapse into hard ones.
+  // biome-ignore lint/performance/useDomNodeTextContent: only the rendered text has the line breaks
   return editor.innerText.replace(/\n+$/, "").replaceAll("\u00a0", " ");
 }
 

@@ -9,11 +9,12 @@ import {
   lineage,
   parentOf,
   type Root,
+  shownTexts,
 } from "../../../element/inpage/src/dom";
 import { targetOf } from "../../../element/inpage/src/target";
 import { hoverSelector } from "./hoverrules";
 import type { Watcher } from "./watcher";
-import { draft, report, soon } from "./wire";
+import { after, draft, report } from "./wire";
 
 /** A script that answers a hover does so at once, or after a delay of its own. */
 const promptMs = 50;
@@ -50,6 +51,8 @@ export class Hovers {
     // The page also moves under a pointer that is at rest.
     if (place === this.place || event.buttons !== 0) return;
     this.place = place;
+    // What this visit shows can be told only if it is known what was hidden.
+    if (this.watcher.survey.isSmall) this.watcher.flush();
     const visit = { element, time: Date.now() };
     this.trail = [...this.trail.slice(-trailLength), visit];
     for (const known of [this.shown, this.recorded]) {
@@ -58,7 +61,7 @@ export class Hovers {
     if (this.watcher.isSettled && !hoverSelector(document).complete)
       this.attribute(this.watcher.survey.hidden, visit);
     clearTimeout(this.timer);
-    this.timer = soon(() => this.linger(visit), readingMs);
+    this.timer = after(readingMs, () => this.linger(visit));
   }
 
   moved(event: PointerEvent): void {
@@ -103,7 +106,7 @@ export class Hovers {
     );
     if (this.shown.size === 0) return;
     clearTimeout(this.timer);
-    this.timer = soon(() => this.linger(visit), readingMs);
+    this.timer = after(readingMs, () => this.linger(visit));
   }
 
   private attribute(candidates: Iterable<Element>, visit: Visit): void {
@@ -121,8 +124,7 @@ export class Hovers {
   private linger(visit: Visit): void {
     if (this.trail.at(-1) !== visit || !visit.element.matches(":hover")) return;
     for (const element of this.passing()) {
-      const words =
-        element instanceof HTMLElement && isVisible(element) && /\p{L}{2}/u.test(element.innerText);
+      const words = shownTexts(element, 4).some(({ text }) => /\p{L}{2}/u.test(text));
       if (!words || contains(element, visit.element)) continue;
       this.record(visit, element);
       this.watcher.revisit(element);

@@ -7,7 +7,7 @@ import { Hovers } from "./hover";
 import { Pointer } from "./pointer";
 import { Typing } from "./typing";
 import { Watcher } from "./watcher";
-import { guarded, send } from "./wire";
+import { catchUp, guarded, send } from "./wire";
 
 /** What Go calls. */
 interface Recorder {
@@ -54,6 +54,7 @@ function install(): Recorder {
   });
   on("pointermove", (event) => hovers.moved(event));
   on("pointerdown", (event, element) => {
+    catchUp();
     typing.end();
     pointer.down(event, element);
   });
@@ -66,7 +67,10 @@ function install(): Recorder {
     if (isFileInput(element)) typing.chooserOpened(element);
     else if (event.isTrusted) pointer.click(event, element, Date.now() - typing.activatedAt < activationMs);
   });
-  on("keydown", (event, element) => typing.keyDown(event, element));
+  on("keydown", (event, element) => {
+    catchUp();
+    typing.keyDown(event, element);
+  });
   on("keyup", (event) => typing.keyUp(event));
   on("beforeinput", (event, element) => typing.beforeInput(event, element));
   onAny(
@@ -74,7 +78,12 @@ function install(): Recorder {
     (event, element) => (event.isTrusted || isFromDriver(event, element, watcher)) && typing.input(element),
   );
   on("focusout", (_, element) => typing.blur(element));
-  on("pagehide", () => typing.end());
+  on("pagehide", () => {
+    catchUp();
+    typing.end();
+    // closed is set only by the page's own window.close().
+    if (window === top) send({ type: closed ? "closing" : "leaving" });
+  });
   // Neither a transition's end nor the opening of a popover is a mutation.
   on(
     "transitionend",

@@ -3,7 +3,7 @@
 import { closest, isVisible } from "../../../element/inpage/src/dom";
 import { containing, find } from "../../../element/inpage/src/find";
 import { Fingerprinter } from "../../../element/inpage/src/fingerprint";
-import { shorten } from "../../../element/inpage/src/item";
+import { itemOf, keysOf, shorten } from "../../../element/inpage/src/item";
 import { itemsLike, locate, pathTo } from "../../../element/inpage/src/locate";
 import type { Locator } from "../../../element/inpage/src/model";
 import { roleOf } from "../../../element/inpage/src/role";
@@ -67,6 +67,7 @@ export class Outcomes {
       const room = Math.min(mostChanges, changes.length + quota);
       for (const difference of (sorted.get(news) ?? []).slice(0, mostTries)) {
         if (changes.length >= room) break;
+        if ((news === "text" || news === "control") && isDetail(difference)) continue;
         const change = difference.now ? this.shown(view, difference) : this.gone(view, difference);
         if (!change) continue;
         if (difference.now) change.target.fingerprint = fingerprinter.of(difference.element);
@@ -177,18 +178,28 @@ function newsOf({ before, now }: Difference, echoes: ((text: string) => boolean)
   return now.kind === "field" ? "control" : now.kind;
 }
 
-/** Leaves out what was only drawn again: an element that gave way to another with the same text. */
+/**
+ * Leaves out what was only drawn again: an element that gave way to another with the same text. Of several
+ * such it cannot be told which is the new one.
+ */
 function withoutRedraws(differences: Difference[]): Difference[] {
   const identity = (sight: Sight) => `${sight.kind} ${sight.text}`;
-  const balance = new Map<string, number>();
+  const came = new Set<string>();
+  const went = new Set<string>();
   for (const { before, now } of differences) {
     if (before?.text === now?.text) continue;
-    if (before) balance.set(identity(before), (balance.get(identity(before)) ?? 0) - 1);
-    if (now) balance.set(identity(now), (balance.get(identity(now)) ?? 0) + 1);
+    if (before) went.add(identity(before));
+    if (now) came.add(identity(now));
   }
   return differences.filter(({ before, now }) => {
-    if (before?.text === now?.text || now?.live) return true;
-    const net = balance.get(identity((now ?? before) as Sight)) ?? 0;
-    return now ? net > 0 : net < 0;
+    if (before && now) return true;
+    return now ? now.live || !went.has(identity(now)) : !came.has(identity(before as Sight));
   });
+}
+
+/** A new item is told by its name, and not by its buttons and badges too. */
+function isDetail({ element, now }: Difference): boolean {
+  const item = itemOf(element);
+  const key = item && keysOf(item)[0];
+  return !!key && !now?.text.includes(key);
 }

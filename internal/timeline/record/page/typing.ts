@@ -39,7 +39,6 @@ export class Typing {
   ) {}
 
   keyDown(event: KeyboardEvent, element: Element): void {
-    this.review();
     this.keyUp(event);
     if (isInClosedRoot(element)) {
       send({

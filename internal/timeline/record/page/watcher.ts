@@ -5,7 +5,7 @@ import { View } from "../../../element/inpage/src/view";
 import { passwords } from "./fields";
 import { Outcomes } from "./outcome";
 import { Survey } from "./survey";
-import { guarded, send, soon } from "./wire";
+import { after, guarded, send } from "./wire";
 
 const quietMs = 120;
 /** A page that never rests is looked at this often, which is also the briefest toast that is sure to be seen. */
@@ -82,9 +82,8 @@ export class Watcher {
     this.changedAt = Date.now();
     this.dirtySince ||= this.changedAt;
     clearTimeout(this.timer);
-    this.timer = soon(
-      () => this.flush(),
-      Math.min(quietMs, this.dirtySince + longestWaitMs - this.changedAt),
+    this.timer = after(Math.min(quietMs, this.dirtySince + longestWaitMs - this.changedAt), () =>
+      this.flush(),
     );
   }
 

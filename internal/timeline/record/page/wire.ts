@@ -58,6 +58,8 @@ type Message =
   | { type: "load"; time: number; title: string }
   | { type: "scripted"; time: number }
   | { type: "entered" }
+  | { type: "closing" }
+  | { type: "leaving" }
   | { type: "note"; text: string };
 
 declare const testwrightSend: (json: string) => void;
@@ -85,6 +87,18 @@ export function guarded(work: () => unknown): void {
   }
 }
 
-export function soon(work: () => void, delayMs = 0): number {
+export function after(delayMs: number, work: () => void): number {
   return setTimeout(() => guarded(work), delayMs);
+}
+
+const due: (() => void)[] = [];
+
+/** Runs work once the page has handled the present event. */
+export function soon(work: () => void): void {
+  if (due.push(work) === 1) after(0, catchUp);
+}
+
+/** A busy browser delivers the next input before a timer that is due. */
+export function catchUp(): void {
+  for (const work of due.splice(0)) work();
 }

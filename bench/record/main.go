@@ -1,0 +1,160 @@
+// Command record measures what recording costs: the delay of a click, and the recorder's memory.
+// It reads memory from /proc, so that part is for Linux.
+package main
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/coder/websocket"
+
+	"github.com/testwright/testwright/internal/element/inpage"
+	"github.com/testwright/testwright/internal/testkit"
+	"github.com/testwright/testwright/internal/timeline/store"
+)
+
+//go:embed page.html
+var page string
+
+const (
+	clicks = 40
+	events = 100_000
+)
+
+func main() {
+	root, err := os.MkdirTemp("", "testwright-bench-")
+	if err == nil {
+		err = errors.Join(run(root), os.RemoveAll(root))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(root string) error {
+	binary := filepath.Join(root, "testwright")
+	if out, err := exec.Command("go", "build", "-o", binary, testkit.Path("cmd/testwright")).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	if err := os.WriteFile(filepath.Join(root, "testwright.yaml"), nil, 0o600); err != nil {
+		return err
+	}
+	server := httptest.NewServer(http.HandlerFunc(serve))
+	defer server.Close()
+	recording, err := testkit.StartRecording(binary, root, "--fresh", server.URL)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = recording.Stop() }()
+	fmt.Println("| Measure | Result | Target |\n|---|---|---|")
+	if err := errors.Join(measureClicks(recording, server.URL), measureFingerprints(recording, server.URL)); err != nil {
+		return err
+	}
+	return measureMemory(recording, root, server.URL)
+}
+
+func serve(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/":
+		_, _ = io.WriteString(w, page)
+	case "/echo":
+		conn, err := websocket.Accept(w, r, nil)
+		for err == nil {
+			var data []byte
+			if _, data, err = conn.Read(r.Context()); err == nil {
+				err = conn.Write(r.Context(), websocket.MessageText, data)
+			}
+		}
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"path": %q, "padding": "%01000d"}`, r.URL.Path, 0)
+	}
+}
+
+// measureClicks times a press from the browser's own stamp to the page's first listener, which runs just
+// after the recorder's. That is all of the recorder's work, and the browser's own delay too.
+func measureClicks(recording *testkit.Recording, url string) error {
+	for _, c := range []struct {
+		rows     int
+		selector string
+	}{{10, "button"}, {1000, "button"}, {1000, "a"}, {1000, "input"}, {1000, "td.state"}} {
+		var delays []float64
+		err := drive(recording, &delays, `await page.goto("%s/?rows=%d");
+			for (let i = 0; i < %d; i++) {
+				const target = page.locator(%q).nth((i * 379 + 7) %% %[2]d);
+				await target.hover(); await page.waitForTimeout(200); await page.mouse.down(); await page.mouse.up();
+			}
+			console.log(JSON.stringify(await page.evaluate(() => delays)))`, url, c.rows, clicks, c.selector)
+		if err != nil {
+			return err
+		}
+		first := delays[0]
+		slices.Sort(delays)
+		fmt.Printf("| Delay of a click on `%s`, %d rows: median, 90th percentile, first | %.1f, %.1f, %.1f ms | under 16 ms |\n",
+			c.selector, c.rows, delays[len(delays)/2], delays[len(delays)*9/10], first)
+	}
+	return nil
+}
+
+func measureFingerprints(recording *testkit.Recording, url string) error {
+	var result struct{ Elements, Candidates, MS float64 }
+	err := drive(recording, &result, `await page.goto("%s/?rows=625"); await page.waitForTimeout(500);
+		await page.evaluate(%s);
+		console.log(JSON.stringify(await page.evaluate(() => {
+			const start = performance.now(), candidates = api.fingerprints(api.candidates()).length;
+			return {elements: document.all.length, candidates, ms: performance.now() - start};
+		})))`, url, strconv.Quote("void (window.api = "+inpage.API()+")"))
+	if err == nil {
+		fmt.Printf("| Fingerprints of the %.0f candidates among %.0f elements | %.0f ms | |\n", result.Candidates, result.Elements, result.MS)
+	}
+	return err
+}
+
+var peakMemory = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+func measureMemory(recording *testkit.Recording, root, url string) error {
+	var sent int
+	err := drive(recording, &sent, `await page.goto(%q); console.log(await page.evaluate((n) => flood(n), %d))`, url, events)
+	if err != nil {
+		return err
+	}
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", recording.Command.Process.Pid))
+	if err != nil {
+		return err
+	}
+	kilobytes, _ := strconv.Atoi(string(peakMemory.FindSubmatch(status)[1]))
+	if _, err := recording.Stop(); err != nil {
+		return err
+	}
+	s, err := store.Open(root, store.Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = s.Close() }()
+	stored, err := s.Timeline(recording.ID)
+	if err == nil {
+		fmt.Printf("| Peak memory, with %d requests, frames and lines sent and %d events stored | %d MB | under 100 MB |\n",
+			sent, len(stored.Events), kilobytes>>10)
+	}
+	return err
+}
+
+func drive(recording *testkit.Recording, result any, script string, args ...any) error {
+	out, err := testkit.Drive(recording.Endpoint, fmt.Sprintf(script, args...))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(out), result)
+}
