@@ -15,6 +15,15 @@ type resolver struct {
 	*deriver
 	user *moment
 	call *request // nil in a browser step
+	// checking is set for what a check looks at. A wildcard will do there, so nothing is captured for it.
+	checking bool
+}
+
+func (r resolver) phrase(text string) phrase {
+	if r.checking {
+		return r.values.forChecks().phrase(text, r.user)
+	}
+	return r.values.phrase(text, r.user)
 }
 
 // reaches reports whether a step before this one can capture from the source.
@@ -91,7 +100,8 @@ func (r resolver) text(value string, nouns []string) flow.Text {
 // canSpell reports whether all that varies in a phrase can be a reference.
 func (r resolver) canSpell(p phrase) bool {
 	return !slices.ContainsFunc(p, func(part piece) bool {
-		return part.wildcard != "" && !r.values.supplied[part.secret] && (part.source == nil || !r.reaches(part.source))
+		isKnown := r.values.supplied[part.secret] || part.source != nil && r.reaches(part.source)
+		return part.wildcard != "" && (r.checking || !isKnown)
 	})
 }
 

@@ -9,11 +9,10 @@ import (
 	"github.com/testwright/testwright/internal/timeline"
 )
 
-// browserNoise is what depends on the browser and not on the application.
-var browserNoise = []string{`/favicon\.ico$`}
-
 var (
-	extensionLine = lazyPattern(`(chrome|moz)-extension://|Download the \w+ DevTools`)
+	// These depend on the browser, and not on the application.
+	browserLine = lazyPattern(`(chrome|moz)-extension://|Download the \w+ DevTools|/favicon\.ico\b`)
+	failedLoad  = lazyPattern(`^Failed to load resource: .*?(status of \d+|net::)`)
 	// A runner words the start of an exception in its own way.
 	exceptionStart = lazyPattern(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
 	// An address has a port and ids in it, and each tool prints an object or a format differently.
@@ -25,7 +24,7 @@ func (d *deriver) consoleRule() *flow.Console {
 	if !options.Enabled || !options.FailOnErrors && !options.FailOnWarnings {
 		return nil
 	}
-	rule := &flow.Console{Errors: options.FailOnErrors, Warnings: options.FailOnWarnings, Allowed: slices.Concat(browserNoise, options.IgnorePatterns)}
+	rule := &flow.Console{Errors: options.FailOnErrors, Warnings: options.FailOnWarnings, Allowed: slices.Clone(options.IgnorePatterns)}
 	var ignored []*regexp.Regexp
 	for _, pattern := range rule.Allowed {
 		if compiled, err := regexp.Compile(pattern); err == nil { // one that only JavaScript reads is left to the test
@@ -39,7 +38,7 @@ func (d *deriver) consoleRule() *flow.Console {
 		for m.next != nil && !m.next.Time.After(e.Time) {
 			m = m.next
 		}
-		if !(isError(e) && rule.Errors || isWarning(e) && rule.Warnings) || extensionLine().MatchString(e.URL+e.Message+e.StackTrace) ||
+		if !(isError(e) && rule.Errors || isWarning(e) && rule.Warnings) || browserLine().MatchString(e.URL+" "+e.Message+e.StackTrace) ||
 			slices.ContainsFunc(ignored, func(p *regexp.Regexp) bool { return p.MatchString(e.Message) || e.URL != "" && p.MatchString(e.URL) }) {
 			continue
 		}
@@ -61,10 +60,10 @@ func isWarning(e *timeline.Event) bool { return e.Type == timeline.Console && e.
 
 // allowance returns a pattern for this line and as few others as can be, and the line as a note shows it.
 func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string) {
-	// The browser has one wording for every failed load, so only the address tells them apart.
-	if a := parseAddress(e.URL); strings.HasPrefix(e.Message, "Failed to load resource") && a.isPage() {
+	// The browser has one wording for every failed load. The address after it tells them apart.
+	if a, cause := parseAddress(e.URL), failedLoad().FindStringSubmatch(e.Message); cause != nil && a.isPage() {
 		path := d.values.pathPattern(a.path)
-		return `//[^/]+` + strings.ReplaceAll(regexp.QuoteMeta(path), `\{id\}`, `[^/]+`) + `(\?|$)`, "a failed load of " + path
+		return cause[1] + `.*//[^/]+` + strings.ReplaceAll(regexp.QuoteMeta(path), `\{id\}`, `[^/]+`) + `[?)]`, "a failed load of " + path
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(e.Message), "\n")
 	if e.Type == timeline.PageError {
@@ -75,12 +74,12 @@ func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string
 		if i > 0 {
 			steady = append(steady, piece{wildcard: `.*`})
 		}
-		if steady = append(steady, d.values.phrase(run, m)...); steady.substance() >= 3*enoughText || i == 1 {
+		if steady = append(steady, d.values.forChecks().phrase(run, m)...); steady.substance() >= 3*enoughText || i == 1 {
 			break
 		}
 	}
 	if steady.substance() < 2*enoughText { // so short a text must be the whole line
-		return `(^|: )` + d.values.phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
+		return `(^|: )` + d.values.forChecks().phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
 	}
 	return strings.TrimSpace(strings.TrimSuffix(steady.pattern(), `.*`)), `"` + steady.String() + `"`
 }

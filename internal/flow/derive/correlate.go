@@ -29,6 +29,7 @@ type moment struct {
 	previous, next *moment
 	typed          []string  // the latest values that the user entered, up to and including this one
 	ended          time.Time // when the user let go: of the last key, or of a dialog
+	ready          time.Time // when the page that it led to had loaded, if it did
 	horizon        time.Time // the end of its window, which a chain of requests moves
 	busyUntil      time.Time // when every request so far had its answer, those of earlier actions too
 
@@ -40,6 +41,8 @@ type moment struct {
 	opened    []*timeline.Event // the tabs that it opened
 	arrivals  map[int]string    // the last address that each tab went to
 	closed    map[int]bool      // the tabs that closed
+	loading   bool              // it asked for a page that has not loaded yet
+	strayed   bool              // long after it, a tab went elsewhere by itself
 	loaded    bool              // its tab got a new document
 
 	kept bool
@@ -49,11 +52,12 @@ type moment struct {
 	calls      []*request
 }
 
+// lag is the time since the action ended, or since the page that it led to was ready.
 func (m *moment) lag(at time.Time) time.Duration {
 	if m == nil {
 		return patience + 1
 	}
-	return max(0, at.Sub(m.ended))
+	return max(0, at.Sub(latest(m.ended, m.ready)))
 }
 
 func (m *moment) covers(at time.Time) bool { return m != nil && !at.After(m.horizon) }
@@ -117,7 +121,9 @@ func (d *deriver) readEvents() {
 			d.moments, moments[e.ID] = append(d.moments, current), current
 		case e.Type == timeline.Request:
 			r := newRequest(e, filters)
-			r.after = current
+			if r.after = current; r.isDocument() && r.leftOut == "" && current.lag(e.Time) <= window {
+				current.loading = true
+			}
 			if from := r.http.RedirectedFrom; from != "" && hops[from] != nil {
 				r.previous, hops[from].redirected = hops[from], true
 			}
@@ -184,7 +190,7 @@ func (m *moment) entered(value string) {
 	}
 }
 
-// notice takes an event of the page. These decide what the next action finds, so they count however late they are.
+// notice takes an event of the page. These decide what the next action finds, so they count after the window too.
 func (m *moment) notice(e *timeline.Event) {
 	switch e.Type {
 	case timeline.Dialog:
@@ -200,12 +206,16 @@ func (m *moment) notice(e *timeline.Event) {
 	case timeline.TabClosed:
 		m.closed[e.Tab] = true
 	case timeline.PageNavigated:
-		if m.lag(e.Time) <= patience || !e.SameDocument {
-			m.arrivals[e.Tab] = e.URL
-			m.loaded = m.loaded || e.Tab == m.Tab && !e.SameDocument
+		if m.lag(e.Time) > patience && (e.SameDocument || !m.loading) {
+			m.strayed = true
+			return
 		}
+		m.arrivals[e.Tab] = e.URL
+		m.loaded = m.loaded || e.Tab == m.Tab && !e.SameDocument
 	case timeline.PageLoad:
-		if m.lag(e.Time) <= patience && m.concerns(e.Tab) {
+		// A page starts its work once it has loaded, however long that took.
+		if m.concerns(e.Tab) && (m.lag(e.Time) <= patience || m.loading) {
+			m.ready, m.loading = e.Time, false
 			m.extend(e.Time.Add(window))
 		}
 	}
@@ -226,17 +236,17 @@ func (d *deriver) attributeRequests() {
 		if r.leftOut != "" {
 			continue
 		}
-		if r.leftOut = r.attribute(earlier); r.leftOut == "" {
+		r.again = earlier.add(r)
+		if r.leftOut = r.attribute(); r.leftOut == "" {
 			r.moment.requests = append(r.moment.requests, r)
 			r.moment.extend(r.End().Add(link))
 			busyUntil = latest(busyUntil, r.End())
 		}
-		earlier.add(r)
 	}
 }
 
 // attribute finds the action that caused the request, or says why there is none.
-func (r *request) attribute(earlier repeats) reason {
+func (r *request) attribute() reason {
 	m := r.after
 	switch {
 	case r.Status == 0:
@@ -246,16 +256,25 @@ func (r *request) attribute(earlier repeats) reason {
 		return ""
 	case !m.concerns(r.Tab):
 		return unrelated
-	case earlier.isTick(r):
+	case r.isTick():
 		return polling
 	case !m.covers(r.Time) && !r.isClearlyCaused():
 		return unrelated
 	}
 	// In a quick session, the timer or the chain of an earlier action may still be running.
 	r.moment = m
-	r.overlaps = !r.isDocument() && !m.loaded && m.previous.covers(r.Time) &&
-		(r.http.Timer != "" || m.busyUntil.Add(prompt).After(m.Time) && r.Time.After(m.busyUntil))
+	r.overlaps = !r.isDocument() && !m.loaded && m.previous.covers(r.Time) && (r.isDelayed() || r.followsEarlierAnswer())
 	return ""
+}
+
+// isDelayed also knows a debounce whose timer a framework's scheduler hides.
+func (r *request) isDelayed() bool {
+	typing := r.after.previous.Action
+	return r.http.Timer != "" || !r.write && typing.Kind == timeline.Input && r.carries([]string{typing.Value}) && r.lag() > prompt/3
+}
+
+func (r *request) followsEarlierAnswer() bool {
+	return r.after.busyUntil.Add(prompt).After(r.after.Time) && r.Time.After(r.after.busyUntil)
 }
 
 // isClearlyCaused is for a request after the window. Telemetry is a POST too, so a late one must show its cause.
@@ -263,5 +282,8 @@ func (r *request) isClearlyCaused() bool {
 	if r.lag() > patience {
 		return false
 	}
-	return r.isDocument() || r.write && (r.Method != "POST" || r.graphQL) || r.carries(r.after.typed)
+	if r.isDocument() { // a page that merely loads again was refreshed, or its code was edited
+		return r.write || r.path != parseAddress(r.after.URL).path
+	}
+	return r.write && (r.Method != "POST" || r.graphQL) || r.carries(r.after.typed)
 }

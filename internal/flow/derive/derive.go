@@ -25,8 +25,9 @@ type deriver struct {
 	page         *request             // the latest HTML page among the calls
 	tabs         map[int]*tab         // by the recording's numbers
 	endpoints    map[string]*endpoint // by request.endpoint
-	shown        map[string]bool      // the shapes that an earlier step checks already
+	shown        map[string]bool      // the shapes, frames and outcomes that an earlier step checks already
 	toasts       map[string]bool      // messages that go away by themselves, by targetKey
+	restless     map[string]bool      // what changes by itself, by targetKey and by its text without digits
 	statuses     map[string]int       // the last status that a step checked, by matchKey
 	shownInCalls map[string]bool
 }
@@ -36,13 +37,14 @@ func Flow(t *timeline.Timeline, o Options) (*flow.Flow, error) {
 	d := &deriver{
 		Options: o, events: inOrder(t.Events), flow: &flow.Flow{},
 		tabs: map[int]*tab{}, shown: map[string]bool{}, toasts: map[string]bool{},
-		statuses: map[string]int{}, shownInCalls: map[string]bool{},
+		restless: map[string]bool{}, statuses: map[string]int{}, shownInCalls: map[string]bool{},
 	}
 	d.correlate()
 	kept, err := d.selectMoments()
 	if err != nil {
 		return nil, err
 	}
+	d.findRestless()
 	d.endpoints = describeEndpoints(d.requests, d.Assertions.Network.ResponseShapeDepth)
 	for _, m := range kept {
 		d.writeSteps(m)

@@ -33,6 +33,8 @@ type ledger struct {
 	secrets   map[string][]*source // by name, in order of time
 	supplied  map[string]bool      // the secrets that the user entered
 	variables map[variableName]int // how often each was asked for
+	// wary takes any long number for an id. A check loses little by that, but an action's locator may lose its element.
+	wary bool
 }
 
 type variableName struct {
@@ -268,7 +270,8 @@ func (s *source) varies(id string) bool {
 	case s.request == nil:
 		return m.wrote() || m.previous != nil && m.previous.wrote()
 	default:
-		return slices.ContainsFunc(m.requests, func(r *request) bool { return r.write && !r.Time.After(s.request.Time) })
+		// A write's own answer has it, or a list that is read again after a write.
+		return s.request.write || s.request.again && slices.ContainsFunc(m.requests, func(r *request) bool { return r.write && r.Time.Before(s.request.Time) })
 	}
 }
 

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,7 @@ type endpoint struct {
 	// selectors are the parameters that tell its uses apart, as in ?action=list and ?action=count.
 	selectors []string
 	shapes    map[string]*flow.Shape // by answerKey
+	spellings map[string]string      // of those shapes
 }
 
 func describeEndpoints(requests []*request, depth int) map[string]*endpoint {
@@ -29,7 +31,7 @@ func describeEndpoints(requests []*request, depth int) map[string]*endpoint {
 			continue
 		}
 		if endpoints[r.route()] == nil {
-			endpoints[r.route()] = &endpoint{shapes: map[string]*flow.Shape{}}
+			endpoints[r.route()] = &endpoint{shapes: map[string]*flow.Shape{}, spellings: map[string]string{}}
 		}
 		endpoints[r.route()].requests = append(endpoints[r.route()].requests, r)
 	}
@@ -43,7 +45,8 @@ func describeEndpoints(requests []*request, depth int) map[string]*endpoint {
 		}
 		for key, samples := range bodies {
 			if shape := shapeOf(samples, max(depth, 1)); shape.Type != flow.AnyType {
-				e.shapes[key] = &shape
+				spelling, _ := json.Marshal(shape) // a shape is plain data
+				e.shapes[key], e.spellings[key] = &shape, string(spelling)
 			}
 		}
 	}
@@ -150,8 +153,10 @@ func (d *deriver) withoutSurplus(requests []*request) []*request {
 	return slices.DeleteFunc(requests, func(r *request) bool { return r.leftOut == surplus })
 }
 
+// shapeKey is equal for requests to one endpoint of which the same shape is expected.
 func (d *deriver) shapeKey(r *request) string {
-	return r.route() + " " + d.endpoints[r.route()].answerKey(r)
+	e := d.endpoints[r.route()]
+	return r.route() + " " + e.spellings[e.answerKey(r)]
 }
 
 func (r resolver) responseChecks() []flow.Check {
@@ -172,7 +177,9 @@ func (r resolver) responseChecks() []flow.Check {
 		}
 		earlier := request.overlaps && (!seen || !request.write)
 		checks = append(checks, flow.Check{Kind: flow.Response, Response: response, Earlier: earlier, Timeout: timeout(request.End().Sub(waited))})
-		waited = latest(waited, request.End())
+		if waited = latest(waited, request.End()); request.isDocument() && !request.isRedirect() {
+			waited = latest(waited, r.user.ready) // its check waits for the page to load
+		}
 	}
 	maps.Copy(r.statuses, statuses)
 	return checks
@@ -208,4 +215,15 @@ func timeout(lag time.Duration) time.Duration {
 		return (margin*lag + step).Truncate(step)
 	}
 	return 0
+}
+
+// timeoutFor is for an effect other than an answer. The step has waited for the answers before it.
+func (m *moment) timeoutFor(effect time.Time) time.Duration {
+	waited := latest(m.ended, m.ready)
+	for _, r := range m.requests {
+		if r.End().Before(effect) {
+			waited = latest(waited, r.End())
+		}
+	}
+	return timeout(effect.Sub(waited))
 }

@@ -28,7 +28,7 @@ var notedReasons = []reason{polling, unrelated, unanswered, background, surplus,
 
 var (
 	assetExtensions = strings.Fields(`.js .mjs .cjs .jsx .ts .tsx .vue .svelte .css .scss .map .wasm .svg .png .jpg .jpeg .gif
-		.webp .avif .ico .woff .woff2 .ttf .otf .mp3 .mp4 .webm .webmanifest`)
+		.webp .avif .ico .woff .woff2 .ttf .otf .mp3 .mp4 .webm .webmanifest .html`)
 	// Parts of a path. Those of Vite, webpack, Next.js, Nuxt, Parcel, LiveReload, Browsersync, Django, Phoenix and .NET.
 	hotReloadPaths = strings.Fields(`/@vite/ /@react-refresh /__vite /node_modules/ .hot-update. webpack-hmr /__webpack
 		/sockjs-node /ng-cli-ws /__nextjs /_next/static/ /_nuxt/ /__nuxt /__parcel /livereload /browser-sync/ /__reload__/

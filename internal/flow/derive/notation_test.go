@@ -124,7 +124,8 @@ func (n *notation) readEvent(e *timeline.Event, l line) {
 		e.Type, e.Parent, e.URL = timeline.PageChanged, n.action, n.urls[e.Tab]
 		e.Changes = []timeline.Change{{
 			Kind: kind, Target: *target, Text: cmp.Or(l.details["text"], labelOf(target)), Count: l.number("count", 0),
-			Live: l.has("live"), Restless: l.has("restless"),
+			Before: l.details["before"],
+			Live:   l.has("live"), Restless: l.has("restless"),
 		}}
 	default:
 		n.readAction(e, l)

@@ -15,243 +15,190 @@ import (
 // What a change says about an action. The highest are checked, and the very highest is the step's outcome.
 const (
 	worthMessage  = 100 // an alert, a status or a toast
-	worthEcho     = 80  // it shows what the user typed
+	worthEcho     = 80  // it shows what the user has just entered
 	worthRemoval  = 70  // it went away after a write
 	worthHeading  = 60  // a heading or a dialog: where the user now is
-	worthText     = 50
+	worthText     = 55
+	worthOldEcho  = 42 // it shows what the user entered some time ago
 	worthAppeared = 30
+	worthValue    = 28
 	worthVanished = 25
 	worthState    = 20
-	// A position or a loose pattern makes a check likely to fail, or to pass, for the wrong reason.
-	weakLocator = 25
-	worthEnough = 20
+
+	// What is taken off.
+	weakLocator = 25 // a position or a vague pattern may fail, or pass, for the wrong reason
+	oldNews     = 15 // an earlier step checks the same
+	moreOfAKind = 60 // this step checks something like it
+
+	// The least that a step's first outcome must be worth, and each further one unless the step wrote.
+	worthEnough, worthMore = 20, 50
 )
 
-const (
-	// textLength is how much of a text is compared.
-	textLength = 80
-	// fleeting is the shortest life of a message that a test can be sure to see.
-	fleeting = 1500 * time.Millisecond
-)
+// textLength is how much of a text is compared.
+const textLength = 80
 
 // An outcome is a change that could be checked.
 type outcome struct {
 	timeline.Change
-	seen  time.Time
-	worth int
-	check flow.Check
+	seen        time.Time
+	rank, worth int // as the list above has it, and after what is taken off
+	check       flow.Check
 }
+
+func (o outcome) key() string { return targetKey(&o.Target) + string(o.Kind) + o.Text }
 
 // pageChecks say where a tab went and what it then showed.
 func (r resolver) pageChecks(tab int) []flow.Check {
 	m := r.user
-	if !r.Assertions.DOM.Enabled || m.closed[tab] {
+	if r.checking = true; !r.Assertions.DOM.Enabled || m.closed[tab] {
 		return nil
 	}
-	var checks []flow.Check
+	var checks, counts []flow.Check
 	if check, ok := r.urlCheck(tab); ok {
 		checks = append(checks, check)
 	}
 	var outcomes []outcome
 	for _, o := range r.lastingChanges(tab) {
-		if o.Kind == timeline.CountChanged {
-			if target, cost := r.retarget(&o.Target, false); r.Assertions.DOM.ElementCount && cost < costVague {
-				checks = append(checks, flow.Check{Kind: flow.Count, Target: target, Expect: flow.Expect{Op: flow.Equals, Value: flow.Number(strconv.Itoa(o.Count))}})
-			}
-		} else if r.appraise(&o); o.worth >= worthEnough {
-			outcomes = append(outcomes, o)
+		if o.Kind != timeline.CountChanged {
+			outcomes = append(outcomes, r.appraise(o))
+		} else if target, cost := r.retarget(&o.Target); r.Assertions.DOM.ElementCount && cost < costVague {
+			counts = append(counts, flow.Check{Kind: flow.Count, Target: target, Expect: flow.Expect{Op: flow.Equals, Value: flow.Number(strconv.Itoa(o.Count))}})
 		}
 	}
 	for i, o := range m.best(outcomes) {
 		o.check.Critical, o.check.Timeout = i == 0, m.timeoutFor(o.seen)
-		checks = append(checks, o.check)
+		checks, r.shown[o.key()] = append(checks, o.check), true
 	}
-	return checks
-}
-
-// timeoutFor is for an effect other than an answer. The step has waited for the answers before it.
-func (m *moment) timeoutFor(effect time.Time) time.Duration {
-	waited := m.ended
-	for _, r := range m.requests {
-		if r.End().Before(effect) {
-			waited = latest(waited, r.End())
-		}
-	}
-	return timeout(effect.Sub(waited))
-}
-
-func (r resolver) urlCheck(tab int) (flow.Check, bool) {
-	m := r.user
-	arrived, ok := m.arrivals[tab]
-	to, from := parseAddress(arrived), parseAddress(m.pageURL())
-	if !ok || !to.isPage() || tab == m.Tab && to == from {
-		return flow.Check{}, false
-	}
-	onlyQuery := tab == m.Tab && to.path == from.path && to.fragment == from.fragment
-	return r.addressCheck(to, onlyQuery), true
-}
-
-func (r resolver) addressCheck(a address, withQuery bool) flow.Check {
-	return flow.Check{Kind: flow.PageURL, Critical: true, Origin: r.origin(a), Expect: flow.Expect{Op: flow.Equals, Value: flow.Text(r.pagePattern(a, withQuery))}}
-}
-
-func (r resolver) pagePattern(a address, withQuery bool) string {
-	pattern := r.values.pathPattern(a.path)
-	if withQuery && a.query != "" {
-		parts := strings.Split(a.query, "&")
-		for i, part := range parts {
-			if name, value, _ := strings.Cut(part, "="); isOpaque(value) && len(value) > 3 || strings.ContainsAny(value, "{}") {
-				parts[i] = name + "={value}"
-			}
-		}
-		pattern += "?" + strings.Join(parts, "&")
-	}
-	// A fragment with a query in it, or with a secret, is data and not a place.
-	if route, _, hasQuery := strings.Cut(a.fragment, "?"); route != "" && !hasQuery && !strings.ContainsAny(route, "={}") {
-		pattern += "#" + r.values.pathPattern(route)
-	}
-	return pattern
-}
-
-// ensureOutcome gives a smoke test something to check when no step had a visible outcome.
-func (d *deriver) ensureOutcome(last *moment) {
-	isCritical := func(step flow.Step) bool {
-		return slices.ContainsFunc(step.Checks, func(c flow.Check) bool { return c.Critical })
-	}
-	a := parseAddress(last.finalURL())
-	if d.Assertions.DOM.Enabled && !slices.ContainsFunc(d.flow.Steps, isCritical) && a.isPage() && !last.closed[last.Tab] && len(last.follow) == 0 {
-		step := &d.flow.Steps[len(d.flow.Steps)-1]
-		step.Checks = append(step.Checks, resolver{deriver: d, user: last}.addressCheck(a, false))
-	}
-}
-
-// lastingChanges are those that a test will find once it has waited for the action's requests.
-func (r resolver) lastingChanges(tab int) []outcome {
-	m := r.user
-	reports := slices.DeleteFunc(slices.Clone(m.changes), func(e *timeline.Event) bool {
-		return e.Tab != tab || e.URL != "" && parseAddress(e.URL).path != parseAddress(cmp.Or(m.arrivals[tab], m.pageURL())).path
-	})
-	if len(reports) == 0 || m.leftUnsettled(reports[len(reports)-1].Time) {
-		return nil
-	}
-	var changes []outcome
-	for _, report := range reports {
-		for _, change := range report.Changes {
-			changes = r.supersede(changes, outcome{Change: change, seen: report.Time})
-		}
-	}
-	return slices.DeleteFunc(changes, func(o outcome) bool { return o.Restless || !m.covers(o.seen.Add(-window)) })
-}
-
-// leftUnsettled reports whether the page was last read while it waited for an answer, and the user went
-// on before the recorder could have seen what that answer changed.
-func (m *moment) leftUnsettled(read time.Time) bool {
-	return m.next != nil && slices.ContainsFunc(m.requests, func(r *request) bool {
-		return r.Time.Before(read) && r.End().After(read) && r.End().Add(prompt).After(m.next.Time)
-	})
-}
-
-// supersede adds a change, and takes out what it undoes.
-func (r resolver) supersede(changes []outcome, next outcome) []outcome {
-	key := targetKey(&next.Target)
-	if next.Live && next.Kind != timeline.Vanished {
-		r.toasts[key] = true
-	}
-	i := slices.IndexFunc(changes, func(o outcome) bool {
-		return o.seen.Before(next.seen) && (targetKey(&o.Target) == key || o.Text != "" && o.Text == cmp.Or(next.Before, next.Text))
-	})
-	switch {
-	case i < 0 && next.Kind == timeline.Vanished && (next.Live || r.toasts[key]):
-		return changes // an earlier message has timed out
-	case i < 0:
-		return append(changes, next)
-	case changes[i].Live && next.seen.Sub(changes[i].seen) >= fleeting && (next.Kind == timeline.Vanished || next.Text == ""):
-		return changes // so has this action's own, after long enough
-	case next.Kind == timeline.Vanished, changes[i].Kind == timeline.Vanished, next.Kind == timeline.StateChanged && changes[i].Kind == next.Kind:
-		return slices.Delete(changes, i, i+1) // it is as it was before
-	}
-	next.Live = next.Live || changes[i].Live
-	return append(slices.Delete(changes, i, i+1), next)
+	return append(checks, counts...)
 }
 
 var progressText = lazyPattern(`(?i)^(loading|please wait|\pL+ing\b.{0,30}(\.\.\.|…)$)`)
 
 var stateChecks = map[string]flow.CheckKind{"enabled": flow.Enabled, "disabled": flow.Disabled, "checked": flow.Checked, "unchecked": flow.Unchecked}
 
-// appraise makes the check of a change, and says what it is worth. 0 is for one that cannot be checked.
-func (r resolver) appraise(o *outcome) {
-	target, cost := r.retarget(&o.Target, false)
-	if cost == costBroken || progressText().MatchString(o.Text) {
-		return
+// appraise makes the check of a change, and says what it is worth: nothing, if it cannot be checked.
+func (r resolver) appraise(o outcome) outcome {
+	target, cost := r.retarget(&o.Target)
+	dom, text := r.Assertions.DOM, r.phrase(o.Text)
+	if cost == costBroken || progressText().MatchString(o.Text) || cutsInto(target.Locators[0], text) {
+		return o
 	}
-	dom, text := r.Assertions.DOM, r.values.phrase(o.Text, r.user)
 	o.check.Target = target
 	switch o.Kind {
 	case timeline.Appeared, timeline.TextChanged:
-		r.appraiseShown(o, text, cost)
+		if o.check.Kind, o.check.Expect = r.shownCheck(o, text); o.check.Kind != "" {
+			o.rank = r.user.rankShown(o)
+		}
+		// A looser locator may match more, and a second run against the same data makes the same thing again.
+		mayRepeat := cost == costLoosened || cost == costVague || o.rank == worthEcho || o.rank == worthOldEcho
+		if best := &target.Locators[0]; best.Nth == nil && o.check.Kind == flow.Visible && mayRepeat {
+			best.Nth = new(0)
+		}
 	case timeline.Vanished:
-		// A loose locator may match what is left.
-		if dom.Visibility && cost == costStable {
-			o.check.Kind, o.worth = flow.Hidden, worthVanished
-			if r.user.wrote() && (containsAny(o.Text, r.user.typed) || slices.ContainsFunc(r.user.requests, func(q *request) bool { return q.Method == "DELETE" })) {
-				o.worth = worthRemoval
-			}
+		if dom.Visibility && cost == costStable { // a loose locator may match what is left
+			o.check.Kind, o.rank = flow.Hidden, r.user.rankVanished(o)
 		}
 	case timeline.StateChanged:
 		if kind, ok := stateChecks[o.Text]; ok && dom.Visibility {
-			o.check.Kind, o.worth = kind, worthState
+			o.check.Kind, o.rank = kind, worthState
 		}
 	case timeline.ValueChanged:
-		if dom.TextContent && (o.Text == "" || text.substance() > 0 || !text.varies()) && len(o.Text) <= textLength {
-			o.check.Kind, o.check.Expect, o.worth = flow.HasValue, text.expectation(), worthState
+		if dom.TextContent && (text.substance() > 0 || !text.varies()) && len(o.Text) <= textLength {
+			o.check.Kind, o.check.Expect, o.rank = flow.HasValue, text.expectation(), worthValue
 		}
 	}
-	if cost >= costPosition {
-		o.worth -= weakLocator
-	}
+	o.worth = o.rank - weakLocator*btoi(cost >= costPosition) - oldNews*btoi(r.shown[o.key()] && !o.Live)
+	return o
 }
 
-func (r resolver) appraiseShown(o *outcome, text phrase, cost int) {
-	dom, best := r.Assertions.DOM, &o.check.Target.Locators[0]
+// cutsInto reports whether a locator holds a fragment of a date or an id, too short to be seen as one.
+func cutsInto(l element.Locator, text phrase) bool {
+	name := *textOfLocator(&l)
+	return l.By == element.Text && !l.Pattern && text.varies() &&
+		!slices.ContainsFunc(text, func(p piece) bool { return p.wildcard == "" && strings.Contains(p.text, name) })
+}
+
+// shownCheck compares the text, unless finding the element proves it already.
+func (r resolver) shownCheck(o outcome, text phrase) (flow.CheckKind, flow.Expect) {
+	dom, best := r.Assertions.DOM, o.check.Target.Locators[0]
+	comparable := dom.TextContent && o.Text != "" && (!text.varies() || text.substance() > 0)
+	name := cmp.Or(*textOfLocator(&best), best.HasText)
+	proves := best.Pattern || !isSelector(best) && strings.Contains(name, clip(text.trimmed().String(), textLength/2))
+	switch {
+	case dom.Visibility && (proves && comparable || o.Kind == timeline.Appeared && !comparable):
+		return flow.Visible, flow.Expect{}
+	case comparable:
+		return flow.HasText, r.textExpectation(o.Text)
+	}
+	return "", flow.Expect{}
+}
+
+func (m *moment) rankShown(o outcome) int {
 	role := roleOf(&o.Target)
 	switch {
 	case o.Live:
-		o.worth = worthMessage
-	case containsAny(o.Text, r.user.typed) && r.user.Action.Kind != timeline.Input:
-		o.worth = worthEcho
+		return worthMessage
+	case m.Action.Kind != timeline.Input && echoes(o.Text, m.justEntered()):
+		return worthEcho
 	case role == "heading" || role == "dialog" || role == "alertdialog":
-		o.worth = worthHeading
+		return worthHeading
 	case o.Kind == timeline.TextChanged:
-		o.worth = worthText
-	default:
-		o.worth = worthAppeared
+		return worthText
+	case echoes(o.Text, m.typed):
+		return worthOldEcho
 	}
-	isNamed := !isSelector(*best) && best.By != element.TestID && (*textOfLocator(best) != "" || best.HasText != "")
-	comparable := dom.TextContent && o.Text != "" && (!text.varies() || text.substance() > 0)
-	switch {
-	case comparable && !isNamed:
-		o.check.Kind, o.check.Expect = flow.HasText, r.textExpectation(o.Text)
-	case o.Kind == timeline.Appeared && dom.Visibility, o.Kind == timeline.TextChanged && comparable && r.isNamedBy(*best, o.Text):
-		o.check.Kind = flow.Visible
-	case comparable:
-		o.check.Kind, o.check.Expect = flow.HasText, r.textExpectation(o.Text)
-	default:
-		o.worth = 0
-	}
-	// A looser locator may match more, and a second run against the same data makes the same thing again.
-	if o.check.Kind == flow.Visible && best.Nth == nil && (cost == costLoosened || cost == costVague || o.worth == worthEcho) {
-		best.Nth = new(0)
-	}
+	return worthAppeared
 }
 
-func (r resolver) isNamedBy(l element.Locator, text string) bool {
-	name := cmp.Or(*textOfLocator(&l), l.HasText)
-	return l.Pattern || strings.Contains(text, name) && 2*len(name) >= min(len(text), textLength)
+func (m *moment) rankVanished(o outcome) int {
+	if m.wrote() && m.isAbout(o.Text) {
+		return worthRemoval
+	}
+	return worthVanished
+}
+
+// isAbout reports whether a text names the item that the user acted on, or something that they entered.
+func (m *moment) isAbout(text string) bool {
+	var names []string
+	if t := m.Action.Target; t != nil && len(t.Locators) > 0 && t.Locators[0].Within != nil {
+		names = append(names, t.Locators[0].Within.HasText)
+	}
+	for _, dialog := range m.dialogs {
+		if letters(text) >= enoughText && strings.Contains(dialog.Message, text) {
+			return true
+		}
+	}
+	return echoes(text, names) || slices.Contains(m.typed, text)
+}
+
+// justEntered is what was typed since the last action before this one that wrote, typing aside.
+func (m *moment) justEntered() []string {
+	var entered []string
+	for at, left := m, recentTyping; at != nil && left > 0; at, left = at.previous, left-1 {
+		if at.Action.Kind == timeline.Input {
+			entered = append(entered, at.Action.Value)
+		} else if at != m && at.wrote() {
+			break
+		}
+		for _, dialog := range at.dialogs {
+			entered = append(entered, dialog.Answer)
+		}
+	}
+	return entered
+}
+
+// echoes reports whether a text holds one of the values as whole words.
+func echoes(text string, values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool {
+		before, after, found := strings.Cut(text, value)
+		return found && (len(value) >= 3 || value != "" && text == value) &&
+			(before == "" || !isAlphanumeric(before[len(before)-1])) && (after == "" || !isAlphanumeric(after[0]))
+	})
 }
 
 // textExpectation compares the start of a text, since the recorder may have cut it short.
 func (r resolver) textExpectation(text string) flow.Expect {
-	p := r.values.phrase(clip(text, textLength), r.user)
+	p := r.phrase(clip(text, textLength))
 	if !p.varies() && len(text) < textLength {
 		return p.expectation()
 	}
@@ -263,31 +210,36 @@ func (r resolver) textExpectation(text string) flow.Expect {
 
 // best picks the few outcomes that a step checks, the most telling first.
 func (m *moment) best(outcomes []outcome) []outcome {
-	room := 1
+	room, least := 1, worthEnough
 	switch {
 	case m.wrote() || len(m.frames) > 0:
-		room = 3
+		room = 4
 	case len(m.requests) > 0:
 		room = 2
 	case m.Action.Kind == timeline.Input: // typing alone shows little that matters
-		outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool { return o.worth < worthVanished })
+		least = worthVanished
 	}
-	slices.SortStableFunc(outcomes, func(a, b outcome) int { return b.worth - a.worth })
 	var chosen []outcome
-	for _, o := range outcomes {
-		if len(chosen) < room && !slices.ContainsFunc(chosen, o.repeats) && (len(chosen) == 0 || o.worth >= worthText || !m.nextUses(&o.Target) && len(chosen) < 2) {
-			chosen = append(chosen, o)
+	for len(chosen) < room && len(outcomes) > 0 {
+		// Of two echoes, the shorter is the thing itself and the longer a remark about it.
+		pick := slices.MaxFunc(outcomes, func(a, b outcome) int {
+			return cmp.Or(a.worth-b.worth, btoi(a.rank == worthEcho)*(len(b.Text)-len(a.Text)))
+		})
+		if pick.worth < least {
+			break
+		}
+		chosen, outcomes = append(chosen, pick), slices.DeleteFunc(outcomes, pick.repeats)
+		for i := range outcomes {
+			outcomes[i].worth -= moreOfAKind * btoi(outcomes[i].rank == pick.rank && pick.rank != worthText)
+		}
+		if least = worthMore; m.wrote() && !m.loaded && m.finalURL() == m.URL {
+			least = worthValue
 		}
 	}
 	return chosen
 }
 
-// repeats reports whether two outcomes are about the same element, or the same words of one.
+// repeats reports whether two outcomes are about the same element, or the same words.
 func (o outcome) repeats(other outcome) bool {
 	return targetKey(&o.Target) == targetKey(&other.Target) || o.Text != "" && o.Text == other.Text && o.check.Kind == other.check.Kind
-}
-
-// nextUses reports whether the next action needs the element anyway.
-func (m *moment) nextUses(t *element.Target) bool {
-	return m.next != nil && m.next.kept && targetKey(m.next.Action.Target) == targetKey(t)
 }

@@ -29,7 +29,7 @@ func outline(f *flow.Flow, withCalls bool) string {
 	}
 	if f.Console == nil {
 		fmt.Fprintln(&out, "console unchecked")
-	} else if allowed := f.Console.Allowed[len(browserNoise):]; len(allowed) > 0 {
+	} else if allowed := f.Console.Allowed; len(allowed) > 0 {
 		fmt.Fprintln(&out, "allowed", strings.Join(allowed, "\nallowed "))
 	}
 	return out.String()

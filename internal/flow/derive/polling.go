@@ -102,16 +102,21 @@ func (r *request) repeatKey() string {
 // repeats remembers the reads so far.
 type repeats map[string]bool
 
-func (seen repeats) add(r *request) {
-	if !r.write {
-		seen[r.repeatKey()] = true
+// add reports whether the same was read before.
+func (seen repeats) add(r *request) bool {
+	if r.write {
+		return false
 	}
+	key := r.repeatKey()
+	again := seen[key]
+	seen[key] = true
+	return again
 }
 
 // isTick recognises a poll in a recording too short to show its rhythm: a timer reads again what was read
 // before, and neither the action nor an answer came just before.
-func (seen repeats) isTick(r *request) bool {
-	if r.write || r.http.Timer == "" || r.lag() <= prompt || !seen[r.repeatKey()] || r.after.loaded || r.carries(r.after.typed) {
+func (r *request) isTick() bool {
+	if !r.again || r.http.Timer == "" || r.lag() <= prompt || r.after.loaded || r.carries(r.after.typed) {
 		return false
 	}
 	return !slices.ContainsFunc(r.after.requests, func(other *request) bool { return r.Time.Sub(other.End()).Abs() <= prompt })

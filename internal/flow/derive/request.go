@@ -71,6 +71,7 @@ type request struct {
 
 	pattern string // its path, with {id} for what varies
 	leftOut reason
+	again   bool    // it reads what was read before
 	after   *moment // the latest action before it
 	moment  *moment // the action that caused it, or nil
 	// overlaps means that an action before moment may be the real cause.

@@ -154,7 +154,10 @@ func (f *frame) attribute() {
 		f.leftOut = unrelated
 		return
 	}
-	f.overlaps = m == f.after && !m.loaded && m.previous.covers(f.Time) && (f.Type != timeline.FrameReceived && m.lag(f.Time) > prompt || m.previous.provoked(f) && m.previous.lag(f.Time) < link)
+	if m == f.after && !m.loaded && m.previous.covers(f.Time) {
+		unexplained := m.lag(f.Time) > prompt && len(m.requests)+len(m.frames) == 0
+		f.overlaps = unexplained || m.previous.provoked(f) && m.previous.lag(f.Time) < link
+	}
 	m.frames = append(m.frames, f)
 	if f.Type != timeline.FrameReceived && len(m.frames) <= mostFrames {
 		m.extend(f.Time.Add(window))
@@ -202,7 +205,7 @@ func (r resolver) describeFrame(f *frame, check *flow.SocketCheck) {
 	if f.body == nil {
 		text := textOf(f.Payload)
 		first, _, _ := strings.Cut(text, "\n")
-		start := r.values.phrase(clip(first, textLength), r.user)
+		start := r.values.forChecks().phrase(clip(first, textLength), r.user)
 		if check.Payload = new(start.expectation()); start.String() != text {
 			check.Payload = &flow.Expect{Op: flow.Matches, Value: flow.Text("^" + start.pattern())}
 		}

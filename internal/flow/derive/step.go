@@ -39,7 +39,7 @@ func (d *deriver) writeSteps(m *moment) {
 		t.history, t.future = t.history+btoi(!isNew), 0
 	}
 	step := &flow.Step{Title: r.title(action), Tab: t.number, Action: action, Dialogs: r.dialogs()}
-	if m.followsGap() && m.lead != nil && m.previous.changedInPlace() {
+	if m.lead != nil && m.previous != nil && !m.previous.kept && m.previous.changedInPlace() {
 		step.Notes = append(step.Notes, "Earlier actions on this page are left out. Keep more of them if this step needs what they did.")
 	}
 	step.Checks = slices.Concat(r.responseChecks(), r.socketChecks(), r.downloadChecks(), r.pageChecks(m.Tab))
@@ -76,7 +76,9 @@ func (t *tab) move(m *moment, kind flow.ActionKind, isFirstPage bool) {
 	t.url = m.finalURL()
 }
 
-func (m *moment) followsGap() bool { return m.previous != nil && !m.previous.kept }
+func (m *moment) followsGap() bool {
+	return m.previous != nil && (!m.previous.kept || m.previous.strayed)
+}
 
 // changedInPlace reports whether the action left the page in a state that its address does not bring back.
 func (m *moment) changedInPlace() bool {
@@ -123,7 +125,7 @@ func (r resolver) action() flow.Action {
 
 // option prefers the label, which a reader understands and which is no row's id.
 func (r resolver) option(o timeline.Option) flow.Text {
-	if label := r.values.phrase(o.Label, r.user); len(label) > 0 && r.canSpell(label) {
+	if label := r.phrase(o.Label); len(label) > 0 && r.canSpell(label) {
 		return r.exactly(label)
 	}
 	return r.text(o.Value, nil)
@@ -137,7 +139,7 @@ func (r resolver) dialogs() []flow.Dialog {
 			dialog.Answer = new(r.text(e.Answer, nil))
 		}
 		if dom := r.Assertions.DOM; dom.Enabled && dom.TextContent && e.Message != "" {
-			dialog.Message = new(r.values.phrase(e.Message, r.user).expectation())
+			dialog.Message = new(r.values.forChecks().phrase(e.Message, r.user).expectation())
 		}
 		dialogs = append(dialogs, dialog)
 	}
@@ -149,7 +151,7 @@ func (r resolver) downloadChecks() []flow.Check {
 	for _, e := range r.user.downloads {
 		if r.Assertions.DOM.Enabled {
 			checks = append(checks, flow.Check{
-				Kind: flow.Downloaded, Critical: true, Expect: r.values.phrase(e.Name, r.user).expectation(), Timeout: r.user.timeoutFor(e.Time),
+				Kind: flow.Downloaded, Critical: true, Expect: r.values.forChecks().phrase(e.Name, r.user).expectation(), Timeout: r.user.timeoutFor(e.Time),
 			})
 		}
 	}

@@ -22,33 +22,34 @@ const (
 // enoughText is how many letters a loosened locator needs to be trusted.
 const enoughText = 6
 
-// target rewrites a recorded target for another run, with its best locator first.
+// target rewrites the target of an action for another run, with its best locator first.
 func (r resolver) target(recorded *element.Target) *flow.Target {
-	target, _ := r.retarget(recorded, true)
+	target, _ := r.retarget(recorded)
 	return target
 }
 
-// retarget also returns the cost of the best locator. Only with mayCapture can it make an earlier step capture an id.
-func (r resolver) retarget(recorded *element.Target, mayCapture bool) (*flow.Target, int) {
+// retarget also returns the cost of the best locator.
+func (r resolver) retarget(recorded *element.Target) (*flow.Target, int) {
 	if recorded == nil || len(recorded.Locators) == 0 {
 		return nil, costBroken
 	}
-	target := &flow.Target{Fingerprint: recorded.Fingerprint}
-	for _, frame := range recorded.Frames {
-		target.Frames = append(target.Frames, r.locator(frame, r.cost(frame, mayCapture)))
-	}
 	costs := make([]int, len(recorded.Locators))
 	for i, locator := range recorded.Locators {
-		costs[i] = r.cost(locator, mayCapture)
+		costs[i] = r.cost(locator)
 	}
-	best := slices.Index(costs, slices.Min(costs))
-	target.Locators = append(target.Locators, r.locator(recorded.Locators[best], costs[best]))
+	cost := slices.Min(costs)
+	best := slices.Index(costs, cost)
+	target := &flow.Target{Locators: []element.Locator{r.locator(recorded.Locators[best], cost)}, Fingerprint: recorded.Fingerprint}
 	for i, locator := range recorded.Locators {
 		if i != best && (costs[i] == costStable || costs[i] == costPosition) {
 			target.Locators = append(target.Locators, r.locator(locator, costs[i]))
 		}
 	}
-	return target, costs[best]
+	for _, frame := range recorded.Frames {
+		frameCost := r.cost(frame)
+		target.Frames, cost = append(target.Frames, r.locator(frame, frameCost)), max(cost, frameCost)
+	}
+	return target, cost
 }
 
 // textOfLocator is the field that holds what the page showed.
@@ -65,25 +66,30 @@ func isPositional(l element.Locator) bool {
 	return l.Nth != nil || l.By == element.XPath || l.By == element.CSS && strings.Contains(l.Value, ":nth-")
 }
 
-func (r resolver) cost(l element.Locator, mayCapture bool) int {
+func (r resolver) cost(l element.Locator) int {
 	cost := costStable
 	if isPositional(l) {
 		cost = costPosition
 	}
 	if l.Within != nil {
-		cost = max(cost, r.cost(*l.Within, mayCapture))
+		cost = max(cost, r.cost(*l.Within))
 	}
-	own, filter := r.values.phrase(*textOfLocator(&l), r.user), r.values.phrase(l.HasText, r.user)
-	return max(cost, r.phraseCost(own, own.substance(), !isSelector(l), mayCapture), r.phraseCost(filter, letters(filter.longestStable()), true, mayCapture))
+	own, filter := r.phrase(*textOfLocator(&l)), r.phrase(l.HasText)
+	substance := own.substance()
+	if isSelector(l) && (l.By == element.XPath || own.varies() && r.phrase(r.loosenAttributes(l.Value)).varies()) {
+		substance = 0
+	}
+	return max(cost, r.phraseCost(own, substance), r.phraseCost(filter, letters(filter.longestStable())))
 }
 
-func (r resolver) phraseCost(p phrase, substance int, mayLoosen, mayCapture bool) int {
+// phraseCost takes how many letters would be left of the phrase once it is loosened.
+func (r resolver) phraseCost(p phrase, substance int) int {
 	switch {
 	case !p.varies():
 		return costStable
-	case mayCapture && r.canSpell(p):
+	case r.canSpell(p):
 		return costCaptured
-	case !mayLoosen || substance == 0:
+	case substance == 0:
 		return costBroken
 	case substance < enoughText:
 		return costVague
@@ -93,26 +99,48 @@ func (r resolver) phraseCost(p phrase, substance int, mayLoosen, mayCapture bool
 
 func (r resolver) locator(l element.Locator, cost int) element.Locator {
 	if l.Within != nil {
-		within := r.locator(*l.Within, cost)
-		l.Within = &within
+		l.Within = new(r.locator(*l.Within, cost))
 	}
 	text := textOfLocator(&l)
-	own, filter := r.values.phrase(*text, r.user), r.values.phrase(l.HasText, r.user)
+	own, filter := r.phrase(*text), r.phrase(l.HasText)
 	switch {
+	case cost == costBroken && r.checking: // it will not be used
+		return l
 	case cost == costBroken || l.Pattern: // it stays as recorded, apart from its secrets
 		*text, l.HasText = string(r.text(*text, nil)), string(r.text(l.HasText, nil))
 		return l
-	case !own.varies() || (cost == costCaptured || isSelector(l)) && r.canSpell(own):
+	case r.canSpell(own):
 		*text = string(r.exactly(own))
+	case isSelector(l):
+		*text = r.loosenAttributes(*text)
 	default:
 		loosen(&l, own)
 	}
-	if !filter.varies() || cost == costCaptured {
+	if l.HasText = filter.longestStable(); r.canSpell(filter) {
 		l.HasText = string(r.exactly(filter))
-	} else {
-		l.HasText = filter.longestStable()
 	}
 	return l
+}
+
+var attributeTest = lazyPattern(`\[([\w-]+)="([^"\\]*)"\]`)
+
+// loosenAttributes turns [src="mail/a81f0c3d/html"] into [src^="mail/"][src$="/html"].
+func (r resolver) loosenAttributes(selector string) string {
+	return attributeTest().ReplaceAllStringFunc(selector, func(test string) string {
+		parts := attributeTest().FindStringSubmatch(test)
+		name, value := parts[1], r.phrase(parts[2])
+		if !value.varies() {
+			return test
+		}
+		loose := ""
+		if first := value[0]; first.wildcard == "" {
+			loose += "[" + name + `^="` + first.text + `"]`
+		}
+		if last := value[len(value)-1]; last.wildcard == "" {
+			loose += "[" + name + `$="` + last.text + `"]`
+		}
+		return cmp.Or(loose, test)
+	})
 }
 
 var spaces = lazyPattern(` +`)

@@ -89,7 +89,7 @@ func (l *ledger) wordAt(text string, start int) piece {
 	}
 	if s := l.shownID(word.text, text[:start]); s != nil {
 		word.source = s
-	} else if !isRandom(word.text) && !startsWithUUID(word.text) && !isPort(word.text, text[:start]) {
+	} else if !isRandom(word.text) && !startsWithUUID(word.text) && !l.isSerial(word.text, text[:start]) {
 		word.wildcard = ""
 	}
 	return word
@@ -118,8 +118,19 @@ func (l *ledger) shownID(word, before string) *source {
 	return nil
 }
 
-func isPort(word, before string) bool {
-	return isNumber(word) && hasSuffix(before, []string{"localhost:", "127.0.0.1:"})
+// isSerial recognises a number that is neither an amount nor a year, such as a port or an order's number.
+func (l *ledger) isSerial(word, before string) bool {
+	if !l.wary || !isNumber(word) || hasSuffix(before, []string{".", ",", "$", "€", "£", "¥"}) {
+		return false
+	}
+	return strings.HasSuffix(before, "#") || len(word) > 4 || len(word) == 4 && !yearPattern().MatchString(word)
+}
+
+// forChecks is the ledger by which what a test compares is generalised.
+func (l *ledger) forChecks() *ledger {
+	wary := *l
+	wary.wary = true
+	return &wary
 }
 
 func (p phrase) varies() bool {

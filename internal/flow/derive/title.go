@@ -7,6 +7,7 @@ import (
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -57,7 +58,7 @@ func (r resolver) openTitle(a address) string {
 }
 
 func (r resolver) label(text string) string {
-	whole := r.values.phrase(text, r.user).String()
+	whole := r.phrase(text).String()
 	if short := clip(whole, labelLength); short != whole {
 		return strings.TrimRight(short, " …") + "…"
 	}
@@ -68,10 +69,16 @@ func (r resolver) describe(t *element.Target) string {
 	if t == nil {
 		return ""
 	}
-	if label := r.label(labelOf(t)); strings.Trim(label, "… ") != "" {
-		return `"` + label + `"`
+	label, subject := r.label(labelOf(t)), "the "+cmp.Or(roleOf(t), "element")
+	if strings.Trim(label, "… ") != "" {
+		subject = `"` + label + `"`
 	}
-	return "the " + cmp.Or(roleOf(t), "element")
+	if len(t.Locators) > 0 && t.Locators[0].Within != nil {
+		if item := r.label(t.Locators[0].Within.HasText); letters(item) > 0 && !strings.Contains(label, item) {
+			return subject + ` in "` + item + `"`
+		}
+	}
+	return subject
 }
 
 // testName names the page, and the controls with which the user changed something.
@@ -99,6 +106,9 @@ func (d *deriver) deeds(kept []*moment, counts func(*moment) bool) []string {
 	var deeds []string
 	for _, m := range kept {
 		label := strings.Trim(resolver{deriver: d, user: m}.label(labelOf(m.Action.Target)), " …")
+		if m.Action.Kind == timeline.Press && m.previous != nil && redact.Contains(m.previous.Action.Value) {
+			label = "sign in"
+		}
 		if counts(m) && m.Action.Kind != timeline.Input && letters(label) > 0 && !slices.Contains(deeds, label) {
 			if deeds = append(deeds, label); len(deeds) == 3 {
 				break
