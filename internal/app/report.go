@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -115,17 +116,26 @@ func (e Env) reportRun(ctx context.Context, s *store.Store, run *timeline.Run, t
 		attempts, run.Shard, run.ExitStatus = attemptsAt(attempts, traceID), "", nil
 		format.Stem += "-" + strings.Map(hexOnly, traceID)
 	}
-	r := &report.Report{Runs: []timeline.Run{*run}, Attempts: attempts, Entries: func(yield func(*report.Entry, error) bool) {
+	r := &report.Report{Runs: []timeline.Run{*run}, Attempts: attempts}
+	r.Entries = func(wanted func(*timeline.Attempt) bool) iter.Seq2[*report.Entry, error] {
+		return storedEntries(s, slices.DeleteFunc(slices.Clone(attempts), func(a timeline.Attempt) bool { return !wanted(&a) }))
+	}
+	request.Out = cmp.Or(request.Out, s.ReportFolder(run.ID))
+	return e.deliver(ctx, r, request, format)
+}
+
+func storedEntries(s *store.Store, attempts []timeline.Attempt) iter.Seq2[*report.Entry, error] {
+	return func(yield func(*report.Entry, error) bool) {
 		for t, err := range s.Timelines(attempts) {
 			if err != nil {
 				yield(nil, err)
-			} else if !yield(&report.Entry{Timeline: *t, Image: s.Screenshot(&t.Attempt)}, nil) {
+				return
+			}
+			if !yield(&report.Entry{Timeline: *t, Image: s.Screenshot(&t.Attempt)}, nil) {
 				return
 			}
 		}
-	}}
-	request.Out = cmp.Or(request.Out, s.ReportFolder(run.ID))
-	return e.deliver(ctx, r, request, format)
+	}
 }
 
 func hexOnly(r rune) rune {
@@ -153,23 +163,28 @@ func (e Env) deliver(ctx context.Context, r *report.Report, request ReportReques
 	for _, run := range r.Runs {
 		result.RunIDs, result.Warnings = append(result.RunIDs, run.ID), append(result.Warnings, unfinished(&run)...)
 	}
-	entries := r.Entries
-	r.Entries = func(yield func(*report.Entry, error) bool) {
-		for entry, err := range entries {
-			if !yield(entry, cmp.Or(err, context.Cause(ctx))) {
-				return
-			}
-		}
-	}
+	write := func(out io.Writer) error { return format.Write(untilCancelled{ctx, out}, r) }
 	if request.To != nil {
-		return result, format.Write(request.To, r)
+		return result, write(request.To)
 	}
 	path, err := e.reportPath(request, format.FileName(r))
 	if err != nil {
 		return nil, err
 	}
 	result.Path, result.URL = e.relative(path), fileURL(path)
-	return result, atomicfile.Stream(path, func(out io.Writer) error { return format.Write(out, r) })
+	return result, atomicfile.Stream(path, write)
+}
+
+type untilCancelled struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (w untilCancelled) Write(data []byte) (int, error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	return w.out.Write(data)
 }
 
 // reportPath takes name for the file in a folder, which is ours to replace.

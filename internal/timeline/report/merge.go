@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,11 @@ func Merge(paths []string) (*Report, error) {
 	if err := checkWhole(parts); err != nil {
 		return nil, err
 	}
-	r := &Report{Entries: func(yield func(*Entry, error) bool) { yieldEntries(parts, yield) }}
+	r := &Report{Entries: func(wanted func(*timeline.Attempt) bool) iter.Seq2[*Entry, error] {
+		return func(yield func(*Entry, error) bool) {
+			yieldEntries(parts, func(entry *Entry, err error) bool { return err == nil && !wanted(&entry.Attempt) || yield(entry, err) })
+		}
+	}}
 	for _, p := range parts {
 		r.Runs, r.Attempts = append(r.Runs, p.runs...), append(r.Attempts, p.attempts...)
 	}

@@ -21,8 +21,8 @@ import (
 type Report struct {
 	Runs     []timeline.Run
 	Attempts []timeline.Attempt
-	// Entries yields one for each of Attempts, in order.
-	Entries iter.Seq2[*Entry, error]
+	// Entries yields one for each of Attempts that is wanted, in order.
+	Entries func(wanted func(*timeline.Attempt) bool) iter.Seq2[*Entry, error]
 }
 
 // An Entry is an attempt with all that is known of it.
@@ -115,13 +115,15 @@ func (r *Report) span() (start, end time.Time) {
 	return start, end
 }
 
+func everything(*timeline.Attempt) bool { return true }
+
 // each visits the entries. They are read by another goroutine, since that is about half of the work.
 func (r *Report) each(visit func(index int, entry *Entry) error) error {
 	entries, stop := make(chan *Entry, 4), make(chan struct{})
 	var unread error
 	go func() {
 		defer close(entries)
-		for entry, err := range r.Entries {
+		for entry, err := range r.Entries(everything) {
 			if unread = err; err != nil {
 				return
 			}
@@ -175,33 +177,22 @@ func (s *sink) json(value any) {
 // maxFaults is how many of an attempt's faults a summary of its failure lists.
 const maxFaults = 5
 
-// faultLines reads the events of a report, and lists by trace id the faults of the attempts that failed.
+// faultLines lists, by trace id, the faults of the attempts that failed.
 func (r *Report) faultLines() (map[string][]string, error) {
 	lines := map[string][]string{}
-	if !r.hasFailures() {
-		return lines, nil
-	}
-	return lines, r.each(func(_ int, entry *Entry) error {
-		if entry.Status.IsFailure() {
-			for _, e := range entry.Faults(maxFaults) {
-				line := string(e.Type) + " " + e.Summary()
-				if e.Match != "" {
-					line += " (match: " + string(e.Match) + ")"
-				}
-				lines[entry.TraceID] = append(lines[entry.TraceID], line)
+	for entry, err := range r.Entries(func(a *timeline.Attempt) bool { return a.Status.IsFailure() }) {
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entry.Faults(maxFaults) {
+			line := string(e.Type) + " " + e.Summary()
+			if e.Match != "" {
+				line += " (match: " + string(e.Match) + ")"
 			}
-		}
-		return nil
-	})
-}
-
-func (r *Report) hasFailures() bool {
-	for _, a := range r.Attempts {
-		if a.Status.IsFailure() {
-			return true
+			lines[entry.TraceID] = append(lines[entry.TraceID], line)
 		}
 	}
-	return false
+	return lines, nil
 }
 
 // failureText is all that an attempt's failure says, for formats that have one field for it.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -75,6 +77,10 @@ func encode(value any) ([]byte, error) {
 	err := encodeLine(&out, value)
 	return out.Bytes(), err
 }
+
+// decode reads what encode wrote. Reading is most of a report's time, and this decoder, which the MCP SDK
+// already brings, is about three times as fast as the standard one.
+func decode(encoded []byte, value any) error { return fastjson.Unmarshal(encoded, value) }
 
 // dropEvents returns how many there were.
 func (b *batch) dropEvents() int {

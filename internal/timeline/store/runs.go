@@ -163,7 +163,7 @@ func (s *Store) attempts(run *storedRun, condition string, args ...any) ([]timel
 		if err := rows.Scan(&encoded, &ended); err != nil {
 			return err
 		}
-		err := json.Unmarshal(encoded, a)
+		err := decode(encoded, a)
 		run.settle(a, time.UnixMicro(ended).UTC())
 		return err
 	}, "SELECT json, coalesce(ended, "+lastSign+") FROM attempts WHERE "+condition, args...)

@@ -47,6 +47,10 @@ func Open(root string, options Options) (*Store, error) {
 	if _, err := redact.New(options.Redact, nil); err != nil {
 		return nil, err
 	}
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
 	options.KeepRuns = cmp.Or(options.KeepRuns, DefaultKeepRuns)
 	s := &Store{root: root, options: options}
 	if _, err := s.existing(); err != nil {

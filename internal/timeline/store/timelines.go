@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql"
-	"encoding/json"
 	"iter"
 	"maps"
 	"math"
@@ -110,7 +109,7 @@ func (j *joiner) timeline(a timeline.Attempt) (*timeline.Timeline, error) {
 func appendEvent(t *timeline.Timeline, encoded []byte, match timeline.Match) error {
 	t.Events = append(t.Events, timeline.Event{Match: match})
 	e := &t.Events[len(t.Events)-1]
-	err := json.Unmarshal(encoded, e)
+	err := decode(encoded, e)
 	e.Match = cmp.Or(match, e.Match)
 	return err
 }

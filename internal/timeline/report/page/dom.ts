@@ -32,11 +32,11 @@ export function link(selector: string, address: string, ...children: Child[]): H
   return set(el(`a${selector}`, ...children), { href: address });
 }
 
-const marks: Record<string, string> = { passed: "✓", failed: "✕", crashed: "!", flaky: "↻", skipped: "–" };
+const marks = new Map(Object.entries({ passed: "✓", failed: "✕", crashed: "!", flaky: "↻", skipped: "–" }));
 
 /** A status has a shape as well as a colour. */
 export function mark(status: string): HTMLElement {
-  return set(el("span.mark", marks[status] ?? "•"), {
+  return set(el("span.mark", marks.get(status) ?? "•"), {
     "data-status": status,
     role: "img",
     "aria-label": status,

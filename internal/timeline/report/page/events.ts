@@ -1,14 +1,14 @@
 import { addressOf, type Child, card, duration, el, link, paged, searchBox, set, toggles } from "./dom";
 import { type Body, type Event, isWrong, kindOf, type Row, type Timeline, timeOf } from "./model";
 
-const matches: Record<string, [label: string, meaning: string]> = {
-  trace_id: ["by trace id", "It carries this attempt's trace id."],
-  time: ["by time", "This was the only attempt running at the time."],
-  ambiguous: ["ambiguous", "Several attempts were running, and it may belong to another."],
-};
+const matches = new Map<string | undefined, [label: string, meaning: string]>([
+  ["trace_id", ["by trace id", "It carries this attempt's trace id."]],
+  ["time", ["by time", "This was the only attempt running at the time."]],
+  ["ambiguous", ["ambiguous", "Several attempts were running, and it may belong to another."]],
+]);
 
 function matchLabel(match: string | undefined) {
-  const [label, title] = matches[match ?? ""] ?? [];
+  const [label, title] = matches.get(match) ?? [];
   return label && title && set(el("span.match", label), { title, "data-match": match ?? "" });
 }
 
@@ -65,7 +65,7 @@ function fieldsOf(event: Event): [string, unknown][] {
   return Object.entries({
     ...rest,
     source_file: file && (line ? `${file}:${line}` : file),
-    match: matches[match ?? ""]?.[1],
+    match: matches.get(match)?.[1],
     payload: bodyText(payload),
     request_headers: headerText(http?.request_headers),
     request_body: bodyText(http?.request_body),

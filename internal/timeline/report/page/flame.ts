@@ -11,13 +11,12 @@ interface Bar {
   length: number;
 }
 
-const phases: Record<string, string> = {
-  "test:setup:completed": "setup",
-  "test:teardown:completed": "teardown",
-};
+const phases = new Map(
+  Object.entries({ "test:setup:completed": "setup", "test:teardown:completed": "teardown" }),
+);
 
 function laneOf({ type, duration_ms, fault }: Event): string | undefined {
-  if (phases[type]) return duration_ms ? "steps" : undefined;
+  if (phases.get(type)) return duration_ms ? "steps" : undefined;
   if (type === "network:request") return "requests";
   if (type === "backend:span" || (type === "backend:log" && fault)) return "backend";
   const lasts = duration_ms && !type.startsWith("test:");
@@ -27,14 +26,19 @@ function laneOf({ type, duration_ms, fault }: Event): string | undefined {
 function barOf(at: number, event: Event, origin: number): Bar {
   const length = event.duration_ms ?? 0;
   // An event that completes a phase has the time of its end.
-  return { at, event, length, start: timeOf(event.timestamp) - origin - (phases[event.type] ? length : 0) };
+  return {
+    at,
+    event,
+    length,
+    start: timeOf(event.timestamp) - origin - (phases.get(event.type) ? length : 0),
+  };
 }
 
 /** Puts each bar under its parent, in the first row that is free. What contains another comes first. */
 function stack(bars: Bar[], slack: number): Bar[][] {
   const rows: Bar[][] = [];
   const depths = new Map<string | undefined, number>();
-  const rank = (bar: Bar) => (phases[bar.event.type] ? bar.start - slack : bar.start);
+  const rank = (bar: Bar) => (phases.get(bar.event.type) ? bar.start - slack : bar.start);
   for (const bar of bars.sort((a, b) => rank(a) - rank(b) || b.length - a.length)) {
     const isTaken = (last?: Bar) => last && last.start + last.length > bar.start + slack;
     let depth = Math.min((depths.get(bar.event.parent) ?? -1) + 1, maxDepth);
@@ -57,7 +61,7 @@ export function flameGraph(row: Row, timeline: Timeline) {
   const whole = Math.max(timeline.duration_ms, ...bars.map((bar) => bar.start + bar.length)) - first;
 
   const draw = ({ at, event, start, length }: Bar) => {
-    const name = phases[event.type] ?? (event.summary || event.type).replace(/https?:\/\/[^/\s]+/, "");
+    const name = phases.get(event.type) ?? (event.summary || event.type).replace(/https?:\/\/[^/\s]+/, "");
     const bar = link(isWrong(event) ? ".bar.wrong" : ".bar", addressOf(row, at), length > whole / 30 && name);
     set(bar, { "data-kind": kindOf(event), title: `${name} (${duration(length)})`, tabindex: "-1" });
     return place(bar, start - first, length, whole);

@@ -161,11 +161,13 @@ export function timeOf(timestamp: string): number {
   return Date.parse(timestamp) + Number(`0.${/\.\d{3}(\d+)/.exec(timestamp)?.[1] ?? 0}`);
 }
 
+const kindsOfFamily = new Map(Object.entries({ user: "action", websocket: "network", tab: "page" }));
+
 /** The group by which an event is coloured and filtered. */
 export function kindOf({ type, category }: Pick<Event, "type" | "category">): string {
   if (type.startsWith("test:") || category === "hook" || category === "fixture") return "setup";
   const family = type.split(":")[0] ?? "";
-  return { user: "action", websocket: "network", tab: "page" }[family] ?? family;
+  return kindsOfFamily.get(family) ?? family;
 }
 
 export const isWrong = (event: Event) =>
