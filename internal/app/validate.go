@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/scenario"
 )
 
@@ -25,7 +27,7 @@ type ValidateResult struct {
 // ValidatedFile is the verdict on one file.
 type ValidatedFile struct {
 	Path     string              `json:"path"`
-	Kind     string              `json:"kind"`   // scenario or mappings
+	Kind     string              `json:"kind"`   // scenario, mappings or oxtest
 	Status   string              `json:"status"` // valid or invalid
 	Steps    int                 `json:"steps"`
 	Checks   int                 `json:"checks"`
@@ -48,32 +50,33 @@ type validator struct {
 	kind string
 	// find returns the files of this kind that a source stands for. Its error counts only if no kind finds any.
 	find func(source string) ([]string, error)
-	// check fills in the counts, and returns warnings and what is wrong.
-	check func(path string, file *ValidatedFile) ([]string, error)
+	// read returns the file's flow, if it is a test, its warnings, and what is wrong.
+	read func(path string) (*flow.Flow, []string, error)
 }
 
 func validators(env Env) []validator {
-	reader := scenario.NewReader(scenario.Options{Root: env.Root, Allow: func(path string) error {
-		_, err := env.resolve(path)
-		return err
-	}})
+	reader := env.scenarioReader()
 	return []validator{{
-		kind:  "mappings",
-		find:  func(source string) ([]string, error) { return scenario.FindMappings(source), nil },
-		check: func(path string, _ *ValidatedFile) ([]string, error) { return reader.CheckMappings(path) },
-	}, {
-		kind: "scenario",
-		find: reader.Find,
-		check: func(path string, file *ValidatedFile) ([]string, error) {
-			f, warnings, err := reader.Read(path)
-			if err == nil {
-				file.Steps, file.Unmapped = len(f.Steps), f.Unmapped()
-				for _, step := range f.Steps {
-					file.Checks += len(step.Checks)
-				}
-			}
-			return warnings, err
+		kind: "mappings",
+		find: func(source string) ([]string, error) { return scenario.FilesUnder(source, scenario.IsMappings), nil },
+		read: func(path string) (*flow.Flow, []string, error) {
+			warnings, err := reader.CheckMappings(path)
+			return nil, warnings, err
 		},
+	}, {
+		kind: "oxtest",
+		find: func(source string) ([]string, error) {
+			return scenario.FilesUnder(source, func(path string) bool { return strings.HasSuffix(path, oxtest.Suffix) }), nil
+		},
+		read: func(path string) (*flow.Flow, []string, error) {
+			file, err := env.readOxtest(path)
+			if err != nil {
+				return nil, nil, err
+			}
+			return file.Flow, file.Warnings, nil
+		},
+	}, {
+		kind: "scenario", find: reader.Find, read: reader.Read,
 	}}
 }
 
@@ -103,7 +106,13 @@ func Validate(ctx context.Context, env Env, sources []string) (*ValidateResult, 
 			return nil, err
 		}
 		file := ValidatedFile{Path: env.relative(v.path), Kind: v.kind, Status: "valid", Unmapped: []string{}, Errors: []ValidationProblem{}}
-		warnings, err := v.check(v.path, &file)
+		f, warnings, err := v.read(v.path)
+		if f != nil {
+			file.Steps, file.Unmapped = len(f.Steps), f.Unmapped()
+			for _, step := range f.Steps {
+				file.Checks += len(step.Checks)
+			}
+		}
 		for _, warning := range warnings {
 			tell(&result.Warnings, warning)
 		}
@@ -149,6 +158,13 @@ func findValidations(env Env, sources []string) ([]validation, error) {
 
 func problemsIn(err error, path string) scenario.Problems {
 	if problems, ok := errors.AsType[scenario.Problems](err); ok || err == nil {
+		return problems
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var problems scenario.Problems
+		for _, one := range joined.Unwrap() {
+			problems = append(problems, problemsIn(one, path)...)
+		}
 		return problems
 	}
 	problem := &scenario.Problem{Pos: diag.Pos{File: path}, Message: err.Error(), Advice: diag.HintOf(err)}

@@ -13,9 +13,9 @@ func (s *session) validateCommand() *cobra.Command {
 	var schema string
 	cmd := &cobra.Command{
 		Use:   "validate PATH... | --schema NAME",
-		Short: "Check scenarios and their mappings",
-		Long: `Check scenarios and mapping files, by file, folder or scenario id. It reports every error with its
-place, and writes and runs nothing.
+		Short: "Check scenarios, their mappings and .ox.test files",
+		Long: `Check scenarios, mapping files and .ox.test files, by file, folder or scenario id. It reports every
+error with its place, and writes and runs nothing.
 
 Exit status: 0 if all are valid, warnings or not; 2 if any is invalid.`,
 		Example: `  testwright validate scenarios/

@@ -29,7 +29,7 @@ type builder struct {
 	expanded int
 	// signingIn is a wait for the last login to end, which is added if the next step could cut it short.
 	signingIn *flow.Step
-	selectors []writtenSelector
+	written   map[*flow.Target]writtenTarget
 	// neededEarly means that a reference stood where a flow holds a constant, such as a status. If it is
 	// to a column, reading again with the rows unrolled makes it one.
 	neededEarly, unrolled bool
@@ -66,6 +66,7 @@ func newBuilder(r *Reader) *builder {
 		tabs:      tabs{bySystem: map[string]int{}, open: map[int]bool{}, origin: map[int]int{}, autoOpen: true},
 		variables: map[string]bool{},
 		datasets:  map[string]*dataset{},
+		written:   map[*flow.Target]writtenTarget{},
 		reported:  map[string]bool{},
 	}
 }

@@ -1,11 +1,11 @@
 package scenario
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
@@ -40,16 +40,11 @@ func (r *Reader) Find(source string) ([]string, error) {
 	if !info.IsDir() {
 		return []string{path}, nil
 	}
-	found := slices.DeleteFunc(yamlFiles(path), func(path string) bool { return !r.isScenario(path) })
+	found := FilesUnder(path, r.isScenario)
 	if len(found) == 0 {
 		return nil, diag.At(diag.Pos{File: r.shown(path)}, "there is no scenario in this folder").Hint("a scenario is a .yaml or .yml file with `steps`")
 	}
 	return found, nil
-}
-
-// FindMappings returns the mapping files at a path: itself, or those under it.
-func FindMappings(path string) []string {
-	return slices.DeleteFunc(yamlFiles(path), func(path string) bool { return !IsMappings(path) })
 }
 
 func isYAML(name string) bool {
@@ -57,7 +52,8 @@ func isYAML(name string) bool {
 	return extension == ".yaml" || extension == ".yml"
 }
 
-func yamlFiles(root string) []string {
+// FilesUnder returns the wanted files at or under a path, outside hidden folders and node_modules.
+func FilesUnder(root string, wanted func(path string) bool) []string {
 	var files []string
 	// The separator makes the walk enter a root that is a link.
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
@@ -70,7 +66,7 @@ func yamlFiles(root string) []string {
 			if entry.IsDir() {
 				return filepath.SkipDir
 			}
-		case !entry.IsDir() && isYAML(path):
+		case !entry.IsDir() && wanted(path):
 			files = append(files, path)
 		}
 		return nil
@@ -86,7 +82,7 @@ func (r *Reader) text(path string) string {
 
 func (r *Reader) isScenario(path string) bool {
 	name := filepath.Base(path)
-	if IsMappings(path) || strings.Contains(name, ".blueprint.") || name == "testwright.yaml" {
+	if !isYAML(path) || IsMappings(path) || strings.Contains(name, ".blueprint.") || name == "testwright.yaml" {
 		return false
 	}
 	data, err := r.readBytes(path)
@@ -98,22 +94,27 @@ func (r *Reader) isScenario(path string) bool {
 	return scenarioKey.MatchString(text) && (strings.Contains(text, "scenario_id") || !foreignKey.MatchString(text))
 }
 
+type indexed struct{ path, id string }
+
+func (r *Reader) index() []indexed {
+	return each(FilesUnder(r.options.Root, r.isScenario), func(path string) indexed {
+		if match := idLine.FindStringSubmatch(r.text(path)); match != nil {
+			return indexed{path, match[1]}
+		}
+		return indexed{path: path}
+	})
+}
+
 func (r *Reader) findID(id string) ([]string, error) {
 	var byID, byName, known []string
-	for _, path := range r.projectFiles.get("", func() []string { return yamlFiles(r.options.Root) }) {
-		if r.allow(path) != nil || !r.isScenario(path) {
-			continue
+	for _, file := range r.projectFiles.get("", r.index) {
+		if strings.EqualFold(stem(file.path), id) {
+			byName = append(byName, file.path)
 		}
-		name := stem(path)
-		if strings.EqualFold(name, id) {
-			byName = append(byName, path)
+		if strings.EqualFold(file.id, id) {
+			byID = append(byID, file.path)
 		}
-		if match := idLine.FindStringSubmatch(r.text(path)); match != nil {
-			if name = match[1]; strings.EqualFold(name, id) {
-				byID = append(byID, path)
-			}
-		}
-		known = append(known, name)
+		known = append(known, cmp.Or(file.id, stem(file.path)))
 	}
 	if len(byID) == 0 {
 		byID = byName

@@ -29,6 +29,8 @@ type Options struct {
 	Root string // the project root, absolute
 	// Allow, if set, must approve the absolute path of every file that is opened.
 	Allow func(path string) error
+	// Overlay has texts, by absolute path, that are read in place of those files.
+	Overlay map[string]string
 }
 
 // Reader reads scenarios. It keeps the files that they share, and is safe for concurrent use.
@@ -37,7 +39,7 @@ type Reader struct {
 	documents    cache[document]
 	folders      cache[map[string]bool]
 	vocabularies cache[*vocabulary]
-	projectFiles cache[[]string]
+	projectFiles cache[[]indexed]
 }
 
 // NewReader makes a Reader.
@@ -135,6 +137,9 @@ func (r *Reader) allow(path string) error {
 func (r *Reader) readBytes(path string) ([]byte, error) {
 	if err := r.allow(path); err != nil {
 		return nil, err
+	}
+	if text, ok := r.options.Overlay[path]; ok {
+		return []byte(text), nil
 	}
 	return tree.ReadBytes(path)
 }

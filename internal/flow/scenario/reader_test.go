@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/testkit"
 )
@@ -224,34 +224,42 @@ func TestAllowIsAskedAboutEveryFile(t *testing.T) {
 	}
 }
 
-func TestSpansHoldJustTheTarget(t *testing.T) {
-	text := "\ufeff" + strings.ReplaceAll(`auto_open: false
-steps:
-  - {description: "借书 \"a\"", action: click, params: {selector: "a\"b"}}
-  - click: .plain # note
-    checks:
-      - {visible: 'it''s'}
-      - visible: {target: {role: button, name: 保存}, timeout: 5}
-  - action: click
-    params:
-      target:
-        label: Name
-        exact: true
-  - {description: 'x', action: click, params: {label: 名字 }}
-  - click:   trailing   
-`, "\n", "\r\n")
-	r := read(t, text, nil)
-	f, spans, _, err := NewReader(Options{Root: r.root}).ReadWithSpans(filepath.Join(r.root, "s.yaml"))
-	testkit.Must(t, err)
-	var got []string
-	for _, step := range f.Steps {
-		for _, target := range append([]*flow.Target{step.Action.Target}, each(step.Checks, func(c flow.Check) *flow.Target { return c.Target })...) {
-			got = append(got, spans[target].Key+" "+text[spans[target].Start:spans[target].End])
+func TestReplacingATargetLeavesTheRestOfTheFile(t *testing.T) {
+	const saved = "{ role: button, name: 保存 }"
+	for step, want := range map[string]string{
+		`{description: "借书 \"a\"", action: click, params: {selector: "a\"b", nth: 1}}`: `{description: "借书 \"a\"", action: click, params: {target: ` + saved + `}}`,
+		"click: .plain # note":                                                  "click: { target: " + saved + " } # note",
+		"click:   trailing   ":                                                  "click:   { target: " + saved + " }   ",
+		"checks: [{visible: 'it''s'}]":                                          "checks: [{visible: { target: " + saved + " }}]",
+		"input: {role: textbox, value: 名, name: A }":                            "input: {target: " + saved + ", value: 名 }",
+		"input:\n    label: A # note\n    value: b\n    exact: true\n  wait: 1": "input:\n    target: " + saved + " # note\n    value: b\n  wait: 1",
+		"click:\n    target:\n      label: A\n      frame: iframe\n  wait: 1":   "click:\n    target: { role: button, name: 保存, frame: iframe }\n  wait: 1",
+	} {
+		file := func(step string) string {
+			return "\ufeff" + strings.ReplaceAll("auto_open: false\nsteps:\n- "+step+"\n", "\n", "\r\n")
 		}
-	}
-	want := []string{`selector "a\"b"`, "selector .plain", "selector 'it''s'", "selector {role: button, name: 保存}", "selector label: Name\r\n        exact: true", "label 名字", "selector trailing"}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q", got)
+		path := filepath.Join(t.TempDir(), "s.yaml")
+		targetIn := func(text string) (*flow.Target, Span) {
+			f, spans, _, err := NewReader(Options{Root: filepath.Dir(path), Overlay: files{path: text}}).ReadWithSpans(path)
+			testkit.Must(t, err)
+			target := f.Steps[0].Action.Target
+			if target == nil {
+				target = f.Steps[0].Checks[0].Target
+			}
+			return target, spans[target]
+		}
+		locator := element.Locator{By: element.Role, Value: "button", Name: "保存"}
+		_, span := targetIn(file(step))
+		got, err := span.Replace(file(step), locator)
+		if got != file(want) {
+			t.Fatalf("%s\ngot %q, %v", step, got, err)
+		}
+		if target, _ := targetIn(got); target.Locators[0] != locator {
+			t.Errorf("%s reads as %+v", got, target)
+		}
+		if _, err := span.Replace("# new\n"+file(step), locator); err == nil {
+			t.Errorf("%s was replaced in a file that had changed", step)
+		}
 	}
 }
 

@@ -54,55 +54,64 @@ func (b *builder) target(p *fields) *flow.Target {
 	if target := b.optionalTarget(p); target != nil {
 		return target
 	}
+	isShort := p.short != nil
 	if n := p.main(); n != nil {
-		return b.targetIn(n)
+		target := b.targetIn(n)
+		b.written[target] = writtenTarget{value: b.written[target].value, isShort: isShort}
+		return target
 	}
 	p.missing("a `selector`, or a `role`, `label` or `text`", append([]string{"role", "label", "text"}, selectorKeys...))
 	return element.By(element.CSS, "")
 }
 
 // optionalTarget returns nil if the parameters name no element.
-func (b *builder) optionalTarget(p *fields) *flow.Target {
-	switch n := p.take(selectorKeys...); {
+func (b *builder) optionalTarget(p *fields) (target *flow.Target) {
+	before := slices.Clone(p.entries)
+	n := p.take(selectorKeys...)
+	switch {
 	case n != nil:
-		target := b.targetIn(n)
+		target = b.targetIn(n)
 		b.refine(p, &target.Locators[0])
 		b.frames(p, target)
-		return target
 	case hasTarget(p):
-		return b.targetOf(p, nil)
+		target = b.targetOf(p, false)
+	default:
+		return nil
 	}
-	return nil
+	// A selector that is passed to a mapping, or kept as test data, is repaired where it is written.
+	if n == nil || b.resolve(n) == n {
+		written := writtenTarget{value: n}
+		for i, e := range p.entries {
+			if e.taken && !before[i].taken && !slices.Contains(outlasting, e.name) {
+				written.pairs, written.value = append(written.pairs, e.Pair), cmp.Or(written.value, e.Value)
+			}
+		}
+		b.written[target] = written
+	}
+	return target
 }
 
 // targetIn reads a selector, a mapping that describes an element, or a list of either to be tried in turn.
-func (b *builder) targetIn(written *tree.Node) *flow.Target {
-	var target *flow.Target
-	switch n := b.resolve(written); {
-	case n.Kind == tree.Map && n.Get("testdata_ref") != nil:
+func (b *builder) targetIn(n *tree.Node) (target *flow.Target) {
+	switch n = b.resolve(n); {
+	case n.Get("testdata_ref") != nil:
 		return b.targetIn(b.lookUp(n.Get("testdata_ref")))
 	case n.Kind == tree.Map:
 		f := b.fields(n, "a target")
-		defer f.done()
-		return b.targetOf(f, written)
+		target = b.targetOf(f, true)
+		f.done()
 	case len(n.Items) > 1:
 		target = &flow.Target{Locators: each(n.Items, b.locatorIn), Fallback: true}
 	default:
 		target = &flow.Target{Locators: []element.Locator{b.locatorIn(n)}}
 	}
-	b.selectors = append(b.selectors, writtenSelector{target, written, "selector"})
+	b.written[target] = writtenTarget{value: n}
 	return target
 }
 
-// targetOf reads the keys that describe an element. whole is their mapping, if they have one of their own.
-func (b *builder) targetOf(f *fields, whole *tree.Node) *flow.Target {
-	locator, written := b.locatorOf(f, whole != nil)
-	target := &flow.Target{Locators: []element.Locator{locator}}
-	if whole != nil {
-		written = writtenSelector{node: whole, key: "selector"}
-	}
-	written.target = target
-	b.selectors = append(b.selectors, written)
+// targetOf reads the keys that describe an element, which may be alone in their mapping.
+func (b *builder) targetOf(f *fields, alone bool) *flow.Target {
+	target := &flow.Target{Locators: []element.Locator{b.locatorOf(f, alone)}}
 	b.frames(f, target)
 	if others := f.take("or", "fallback", "fallbacks"); others != nil {
 		target.Locators, target.Fallback = append(target.Locators, each(b.items(others), b.locatorIn)...), true
@@ -126,8 +135,7 @@ func (b *builder) locatorIn(n *tree.Node) element.Locator {
 	if n = b.resolve(n); n.Kind == tree.Map {
 		f := b.fields(n, "a target")
 		defer f.done()
-		locator, _ := b.locatorOf(f, true)
-		return locator
+		return b.locatorOf(f, true)
 	}
 	selector := string(b.text(n))
 	switch match := guessedEngine.FindStringSubmatch(selector); {
@@ -142,24 +150,8 @@ func (b *builder) locatorIn(n *tree.Node) element.Locator {
 }
 
 // locatorOf reads the keys of one locator. If they are alone, no key can be meant for the action.
-func (b *builder) locatorOf(f *fields, alone bool) (locator element.Locator, written writtenSelector) {
-	if n := f.take("selector"); n != nil {
-		locator, written = b.locatorIn(n), writtenSelector{node: n, key: "selector"}
-	}
-	for _, key := range strategyKeys {
-		if written.node != nil {
-			break
-		}
-		if n := f.take(key.names...); n != nil {
-			locator, written = element.Locator{By: key.by, Value: string(b.text(n))}, writtenSelector{node: n, key: key.names[0]}
-			if locator.Value == "" {
-				b.fail(n, "`%s` is empty", key.names[0])
-			}
-		}
-	}
-	if written.node == nil {
-		f.missing("a `selector`, or a `role`, `label`, `text`, `placeholder` or `testid`", f.asked)
-	}
+func (b *builder) locatorOf(f *fields, alone bool) element.Locator {
+	locator := b.strategy(f)
 	if locator.By == element.Role {
 		name := f.take("name", "label")
 		if name == nil && alone {
@@ -174,14 +166,29 @@ func (b *builder) locatorOf(f *fields, alone bool) (locator element.Locator, wri
 		locator.HasText = string(b.text(f.take("text")))
 	}
 	b.refine(f, &locator)
-	return locator, written
+	return locator
+}
+
+func (b *builder) strategy(f *fields) element.Locator {
+	if n := f.take("selector"); n != nil {
+		return b.locatorIn(n)
+	}
+	for _, key := range strategyKeys {
+		if n := f.take(key.names...); n != nil {
+			locator := element.Locator{By: key.by, Value: string(b.text(n))}
+			if locator.Value == "" {
+				b.fail(n, "`%s` is empty", key.names[0])
+			}
+			return locator
+		}
+	}
+	f.missing("a `selector`, or a `role`, `label`, `text`, `placeholder` or `testid`", f.asked)
+	return element.Locator{}
 }
 
 // refine reads the keys that narrow a locator.
 func (b *builder) refine(f *fields, locator *element.Locator) {
-	if locator.By != element.CSS && locator.By != element.XPath || f.what == "a target" {
-		locator.Exact = b.flag(f.take("exact"), locator.Exact)
-	}
+	locator.Exact = b.flag(f.take("exact"), locator.Exact)
 	locator.HasText = cmp.Or(string(b.text(f.take("has_text"))), locator.HasText)
 	if n := f.take("nth"); n != nil {
 		if position := slices.Index([]string{"last", "first"}, n.Text); position >= 0 {
