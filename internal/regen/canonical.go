@@ -13,13 +13,15 @@ import (
 // canonical spells one statement in a way that formatters do not change.
 func canonical(lang language, tokens []token) string {
 	var code, comments []token
-	for _, t := range tokens {
+	for i, t := range tokens {
 		switch {
 		case t.kind == comment:
 			// Wrapping moves a comment past brackets and commas, so its place within the statement is left out.
 			t.text = "#" + strings.Join(strings.Fields(strings.TrimLeft(t.text, "#/")), " ")
 			comments = append(comments, t)
 		case lang == python && t.is(`\`), lang == javascript && t.is(";"):
+		case lang == javascript && t.is("|") && i > 0 && tokens[i-1].is("=", ":", "(", "<", ",", "as", "=>"):
+			// A union that is spread over several lines gets a bar before its first member too.
 		default:
 			code = append(code, t)
 		}
@@ -85,7 +87,7 @@ func dropPunctuation(lang language, code []token) []token {
 			stack = append(stack, group{open: i, loosest: bindsAtom})
 		case t.is(","):
 			top.commas++
-			drop[i] = at(i + 1).closes()
+			drop[i] = at(i+1).closes() || lang == javascript && at(i+1).is(">")
 		case t.closes() && len(stack) > 1:
 			g := *top
 			stack = stack[:len(stack)-1]
@@ -158,6 +160,10 @@ func literals(lang language, code []token) []token {
 		switch t.kind {
 		case number:
 			t.text = canonicalNumber(lang, t.text)
+		case verbatim:
+			if lang == javascript {
+				t.text = canonicalVerbatim(t.text)
+			}
 		case str:
 			end := i + 1
 			for lang == python && end < len(code) && code[end].kind == str {
@@ -176,6 +182,29 @@ func literals(lang language, code []token) []token {
 		out = append(out, t)
 	}
 	return out
+}
+
+// canonicalVerbatim sorts the flags of a regular expression, and reads the code in a template as code.
+func canonicalVerbatim(text string) string {
+	if text[0] == '/' {
+		end := strings.LastIndexByte(text, '/') + 1
+		return text[:end] + string(slices.Sorted(slices.Values([]byte(text[end:]))))
+	}
+	var b strings.Builder
+	for text != "" {
+		n := 1
+		if text[0] == '\\' {
+			n = min(2, len(text))
+		} else if strings.HasPrefix(text, "${") {
+			if end := enclosedLength(text[1:]); end > 0 {
+				b.WriteString("${" + canonical(javascript, lex(javascript, text[2:end])))
+				text = text[end:]
+			}
+		}
+		b.WriteString(text[:n])
+		text = text[n:]
+	}
+	return b.String()
 }
 
 func canonicalNumber(lang language, text string) string {

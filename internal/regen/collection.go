@@ -130,7 +130,7 @@ func (c *collection) text(head *header) string {
 	}
 	if head != nil {
 		description := descriptionOf(as[object](tree.get("info")).get("description"))
-		tree = withDescription(tree, description+"\n\n"+head.text(postman)+rosterLead+" "+strings.Join(head.roster, " "))
+		tree = withDescription(tree, description+"\n\n"+head.text(postmanJSON)+rosterLead+" "+strings.Join(head.roster, " "))
 	}
 	return encodeJSON(tree, c.indent) + "\n"
 }
@@ -138,7 +138,9 @@ func (c *collection) text(head *header) string {
 // putInto puts the item back after the one that it followed. If that or its folder is gone, it goes last.
 func (a addition) putInto(folder object, path []string) object {
 	items := slices.Clone(itemsOf(folder))
-	find := func(name string) int { return slices.IndexFunc(items, func(item any) bool { return nameOf(item) == name }) }
+	find := func(name string) int {
+		return slices.IndexFunc(items, func(item any) bool { return nameOf(item) == name })
+	}
 	at := len(items)
 	if len(path) > 0 {
 		if i := find(path[0]); i >= 0 && itemsOf(items[i]) != nil {

@@ -17,7 +17,9 @@ var (
 	defaultTypes = strings.Fields("text string default any text/javascript")
 )
 
-func sameMeaning(key string, a, b any) bool { return reflect.DeepEqual(meaning(key, a), meaning(key, b)) }
+func sameMeaning(key string, a, b any) bool {
+	return reflect.DeepEqual(meaning(key, a), meaning(key, b))
+}
 
 // meaning gives the value of a member one spelling. It is nil if the member might as well be left out.
 func meaning(key string, value any) any {

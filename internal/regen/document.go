@@ -59,7 +59,7 @@ func parse(path string, lang language, text string) (*document, error) {
 	d := &document{path: path, lang: lang, crlf: 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")}
 	text, d.bom = strings.CutPrefix(text, bom)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if lang == postman {
+	if lang == postmanJSON {
 		return d, d.parseCollection(text)
 	}
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
@@ -188,7 +188,7 @@ func (d *document) hash() string {
 
 func (d *document) canonical() string {
 	switch d.lang {
-	case postman:
+	case postmanJSON:
 		return encodeJSON(meaning("", d.collection.tree), "")
 	case yaml:
 		if text, ok := canonicalYAML(strings.Join(d.lines, "\n") + "\n"); ok {

@@ -127,7 +127,7 @@ func format(ctx context.Context, path, root string, lang language, text string) 
 	switch p := projectOf(path, root); lang {
 	case python:
 		return filter(ctx, p.pythonFilters(path), root, text)
-	case javascript, yaml, postman:
+	case javascript, yaml, postmanJSON:
 		if module := p.prettierModule(); module != "" {
 			return prettier.Project{Root: root, Module: module}.Format(ctx, path, text, formatTimeout)
 		}

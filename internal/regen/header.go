@@ -39,7 +39,7 @@ func (h header) text(lang language) string {
 		fmt.Sprintf("testwright format %d, hash %s. Your edits survive regeneration.", formatVersion, h.hash))
 	var b strings.Builder
 	for _, line := range lines {
-		if lang != postman {
+		if lang != postmanJSON {
 			b.WriteString(lang.comment() + " ")
 		}
 		b.WriteString(line + "\n")

@@ -17,8 +17,8 @@ const (
 	plain
 	// yaml is merged as plain is, but what Prettier does to it is no edit.
 	yaml
-	// postman is a collection. It is read as JSON, and never as lines.
-	postman
+	// postmanJSON is a collection. It is read as JSON, and never as lines.
+	postmanJSON
 )
 
 func languageOf(path string) (language, error) {
@@ -33,7 +33,7 @@ func languageOf(path string) (language, error) {
 	case ".yaml", ".yml":
 		return yaml, nil
 	case ".json":
-		return postman, nil
+		return postmanJSON, nil
 	}
 	return 0, diag.At(diag.Pos{File: path}, "cannot tell how to write a comment in a file with the extension %q", ext).
 		Hint("give the output its language's usual extension, such as .py, .ts or .http")

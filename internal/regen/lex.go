@@ -99,7 +99,7 @@ func scan(lang language, s string, previous token) (kind, int) {
 			return comment, end + 4
 		}
 	case lang == javascript && c == '`':
-		if n := templateLength(s); n > 0 {
+		if n := enclosedLength(s); n > 0 {
 			return verbatim, n
 		}
 	case lang == javascript && c == '/' && !endsValue(lang, previous):
@@ -148,9 +148,9 @@ func stringLength(lang language, s string) int {
 	return lineLength(s)
 }
 
-// templateLength returns 0 for an unclosed template literal.
-func templateLength(s string) int {
-	open := []byte{'`'}
+// enclosedLength measures a template literal, or code between braces in one. It returns 0 if that is not closed.
+func enclosedLength(s string) int {
+	open := []byte{s[0]}
 	for i := 1; i < len(s); i++ {
 		inText := open[len(open)-1] == '`'
 		switch c := s[i]; {
@@ -183,7 +183,7 @@ func regexpLength(s string) int {
 			inClass = s[i] == '['
 		case '/':
 			if !inClass {
-				return i + 1
+				return len(s) - len(strings.TrimLeft(s[i+1:], "dgimsuvy"))
 			}
 		}
 	}

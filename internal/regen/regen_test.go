@@ -320,7 +320,7 @@ func TestAnySourceFitsTheHeader(t *testing.T) {
 
 // The samples stand for files in users' repositories. They must never be changed to make this pass.
 func TestFormat1StillOpens(t *testing.T) {
-	for _, name := range []string{"format1.py", "format1.ts", "format1.http"} {
+	for _, name := range []string{"format1.py", "format1.ts", "format1.http", "format1.yaml", "format1.postman_collection.json"} {
 		info, err := Inspect(filepath.Join("testdata", name))
 		must(t, err)
 		if !info.Generated || info.Edited || info.Source != "shop/cart" {

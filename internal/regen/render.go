@@ -46,7 +46,7 @@ func compose(f File) (*document, error) {
 	}
 	body := strings.Trim(strings.ReplaceAll(strings.TrimPrefix(f.Body, bom), "\r\n", "\n"), "\n")
 	head := &header{source: f.Source, note: oneLine(f.RunNote), hash: strings.Repeat("0", hashDigits)}
-	if lang == postman {
+	if lang == postmanJSON {
 		value, _ := decodeJSON(body)
 		tree := as[object](value)
 		if tree.get("info") == nil {

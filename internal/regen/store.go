@@ -125,7 +125,7 @@ func (s store) newPath(lang language, n int) string {
 	if n > 1 {
 		mark = "." + strconv.Itoa(n) + mark
 	}
-	if lang == javascript || lang == postman {
+	if lang == javascript || lang == postmanJSON {
 		ext := filepath.Ext(s.path)
 		return strings.TrimSuffix(s.path, ext) + mark + ext
 	}

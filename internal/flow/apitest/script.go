@@ -90,8 +90,6 @@ func (s *Script) server(index int) string {
 	from := []string{origin.Variable}
 	if index == 0 && from[0] != jstest.BaseVariable {
 		from = append(from, jstest.BaseVariable)
-	} else if index > 0 && origin.URL == "" {
-		s.NeedsVariable(from[0])
 	}
 	name := s.Names.New(jscode.Identifier(from[0]))
 	s.Servers = append(s.Servers, Server{Name: name, From: from, Default: encodeUnsafe(origin.URL), origin: index})
@@ -266,8 +264,14 @@ func (s *Script) Introduction(f *flow.Flow) []string {
 // Result returns the printed text with what there is to say about it.
 func (s *Script) Result(text string) *flow.Printed {
 	printed := s.Printed()
+	for _, server := range s.Servers {
+		if server.Default == "" {
+			printed.Secrets = append(printed.Secrets, server.From[0])
+		}
+	}
+	slices.Sort(printed.Secrets)
 	return &flow.Printed{
-		Text: text, Warnings: append(s.Plan.Warnings, printed.Warnings...), Secrets: printed.Secrets,
+		Text: text, Warnings: append(s.Plan.Warnings, printed.Warnings...), Secrets: slices.Compact(printed.Secrets),
 		Steps: s.Plan.Steps, Checks: s.Plan.Checks,
 	}
 }

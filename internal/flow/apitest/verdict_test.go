@@ -183,7 +183,7 @@ func TestWhatIsReported(t *testing.T) {
 	for _, r := range runners {
 		file, printed := r.write(t, t.TempDir(), "a", f)
 		_, again := r.write(t, t.TempDir(), "a", f)
-		if printed.Steps != 2 || printed.Checks != 2 || !slices.Equal(printed.Secrets, []string{"A", "B"}) || again.Text != printed.Text ||
+		if printed.Steps != 2 || printed.Checks != 2 || !slices.Equal(printed.Secrets, []string{"A", "B", "BASE_URL"}) || again.Text != printed.Text ||
 			!strings.Contains(printed.Text, "// TODO: Implement action 'pay'") {
 			t.Errorf("%s: %+v", file, printed)
 		}
