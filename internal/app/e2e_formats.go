@@ -9,6 +9,8 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/playwright"
+	"github.com/testwright/testwright/internal/flow/postman"
+	"github.com/testwright/testwright/internal/flow/restclient"
 	"github.com/testwright/testwright/internal/flow/scenario"
 )
 
@@ -25,6 +27,8 @@ type flowFormat struct {
 
 var flowFormats = []flowFormat{
 	{"playwright", playwright.Print, playwright.DefaultPath, []string{".ts", ".js", ".mts", ".mjs"}, false},
+	{"postman", postman.Print, beside("tests/api", ".postman_collection.json"), []string{".json"}, true},
+	{"restclient", restclient.Print, beside("tests/api", ".http"), []string{".http", ".rest"}, true},
 	{"oxtest", oxtest.Print, beside("tests", oxtest.Suffix), []string{".test"}, true},
 	{"scenario", scenario.Print, beside("scenarios", ".yaml"), []string{".yaml", ".yml"}, false},
 }

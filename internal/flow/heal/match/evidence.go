@@ -85,7 +85,7 @@ func (p *Page) compare(old, now *node) (e Evidence) {
 	e[Classes] = p.classes.overlap(old.classes, now.classes)
 	e[CodeWords] = p.code.overlap(old.codeWords, now.codeWords)
 	e[SameTag] = max(same(old.tag, now.tag), same(old.Role, now.Role))
-	e[OtherKind] = one(old.isField() != now.isField())
+	e[OtherKind] = one(IsField(old.Fingerprint) != IsField(now.Fingerprint))
 	e[OutOfSight] = one(now.outOfSight() && !old.outOfSight())
 	e[SamePath] = max(same(old.XPath, now.XPath), same(old.IDXPath, now.IDXPath))
 	e[SameRegion] = same(old.region, now.region)

@@ -70,7 +70,7 @@ func (p *Page) RankBy(weights *Evidence, old element.Fingerprint, others []eleme
 	sought := newNode(&old)
 	var beside []node
 	for i := range others {
-		if other := newNode(&others[i]); !nested(&sought, &other) && other.XPath != sought.XPath {
+		if other := newNode(&others[i]); !nested(&sought, &other) {
 			beside = append(beside, other)
 		}
 	}

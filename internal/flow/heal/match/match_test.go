@@ -60,10 +60,11 @@ func TestWords(t *testing.T) {
 	for text, want := range map[string][]string{
 		"header-GlobalSearch__btn2": {"header", "global", "search", "btn2"},
 		"Women’s Accessories":       {"women", "accessory"},
+		"Sign-in, or log off":       {"login", "or", "logout"},
 		"保存 OK":                     {"保", "存", "ok"},
 	} {
-		if got := words(text); !slices.Equal(got, want) {
-			t.Errorf("words(%q) = %q, want %q", text, got, want)
+		if got := Words(text); !slices.Equal(got, want) {
+			t.Errorf("Words(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

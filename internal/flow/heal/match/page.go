@@ -24,7 +24,7 @@ type node struct {
 }
 
 func newNode(f *element.Fingerprint) node {
-	said := words(cmp.Or(f.Name, f.Text, f.Alt, f.Placeholder, f.Title))
+	said := Words(Label(f))
 	n := node{
 		Fingerprint: f,
 		region:      cmp.Or(region(f.IDXPath), f.Context),
@@ -32,8 +32,8 @@ func newNode(f *element.Fingerprint) node {
 		label:       strings.Join(said, ""),
 		labelWords:  newSet(said),
 		link:        destination(f.Href),
-		linkWords:   newSet(words(f.Href)),
-		codeWords:   newSet(append(words(f.ID, f.TestID, f.FieldName), words(f.Classes...)...)),
+		linkWords:   newSet(Words(f.Href)),
+		codeWords:   newSet(append(Words(f.ID, f.TestID, f.FieldName), Words(f.Classes...)...)),
 		classes:     newSet(slices.Clone(f.Classes)),
 	}
 	// A container repeats the words of everything in it.
@@ -55,15 +55,21 @@ func region(path string) string {
 // nearWords is made on demand, because it costs more than all the rest and few nodes need it.
 func (n *node) nearWords() set {
 	if n.near == nil {
-		n.near = newSet(append([]string{}, words(n.Near)...))
+		n.near = newSet(append([]string{}, Words(n.Near)...))
 	}
 	return n.near
 }
 
-// isField reports whether it takes a value, as opposed to being clicked or read.
-func (n *node) isField() bool {
+// Label is what a person would call an element.
+func Label(f *element.Fingerprint) string {
+	return cmp.Or(f.Name, f.Text, f.Alt, f.Placeholder, f.Title)
+}
+
+// IsField reports whether an element takes a value, as opposed to being clicked or read.
+func IsField(n *element.Fingerprint) bool {
+	tag := strings.ToLower(n.Tag)
 	isButton := n.Role == "button" || slices.Contains([]string{"submit", "button", "image", "reset"}, n.Type)
-	return n.tag == "input" && !isButton || n.tag == "select" || n.tag == "textarea" || n.Role == "textbox" || n.Role == "combobox"
+	return tag == "input" && !isButton || tag == "select" || tag == "textarea" || n.Role == "textbox" || n.Role == "combobox"
 }
 
 // outOfSight spots text that is meant for screen readers, and bars that have slid off the page.
@@ -71,12 +77,16 @@ func (n *node) outOfSight() bool {
 	return n.Box.Width*n.Box.Height <= 4 || n.Box.Y+n.Box.Height <= 0 || n.Box.X+n.Box.Width <= 0
 }
 
-func (n *node) contains(other *node) bool {
-	return len(other.XPath) > len(n.XPath) && n.XPath != "" && strings.HasPrefix(other.XPath, n.XPath) && other.XPath[len(n.XPath)] == '/'
+func contains(outer, inner string) bool {
+	return outer != "" && strings.HasPrefix(inner, outer) && (len(inner) == len(outer) || inner[len(outer)] == '/')
 }
 
-// nested reports whether two nodes of one page are the same thing to a person: a link and its span, say.
-func nested(a, b *node) bool { return a.contains(b) || b.contains(a) }
+// Related reports whether two elements of one page are the same thing to a person: a link and its span, say.
+func Related(a, b *element.Fingerprint) bool {
+	return contains(a.XPath, b.XPath) || contains(b.XPath, a.XPath)
+}
+
+func nested(a, b *node) bool { return Related(a.Fingerprint, b.Fingerprint) }
 
 // Page is the elements that a page has now. It is not safe for concurrent use.
 type Page struct {

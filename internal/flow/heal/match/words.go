@@ -1,21 +1,22 @@
 package match
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// words splits a text or an identifier into lower-case words, at camelCase humps too. Each character of
-// a script that has no spaces is a word.
-func words(texts ...string) []string {
+// Words splits a text or an identifier into lower-case words, at camelCase humps too. Each character of
+// a script that has no spaces is a word, and the usual ways to say one command are one word.
+func Words(texts ...string) []string {
 	var found []string
 	for _, text := range texts {
 		start, previous := -1, ' '
 		end := func(at int) {
 			if start >= 0 {
-				found, start = append(found, singular(strings.ToLower(strings.Map(dropApostrophe, text[start:at])))), -1
+				found, start = appendWord(found, singular(strings.ToLower(strings.Map(dropApostrophe, text[start:at])))), -1
 			}
 		}
 		for i, r := range text {
@@ -31,6 +32,21 @@ func words(texts ...string) []string {
 		end(len(text))
 	}
 	return found
+}
+
+var (
+	synonyms = map[string]string{
+		"signin": "login", "logon": "login", "signout": "logout", "logoff": "logout", "register": "signup", "create": "add",
+		"remove": "delete", "find": "search", "prev": "previous", "basket": "cart", "mail": "email", "pwd": "password", "passwd": "password",
+	}
+	particles = []string{"in", "on", "out", "off", "up"}
+)
+
+func appendWord(words []string, word string) []string {
+	if last := len(words) - 1; last >= 0 && (words[last] == "sign" || words[last] == "log") && slices.Contains(particles, word) {
+		words, word = words[:last], words[last]+word
+	}
+	return append(words, cmp.Or(synonyms[word], word))
 }
 
 func dropApostrophe(r rune) rune {

@@ -1,0 +1,176 @@
+package choose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/element"
+	"github.com/testwright/testwright/internal/flow/heal/match"
+)
+
+var (
+	tickRoles    = []string{"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
+	controlRoles = []string{"button", "link", "tab", "menuitem", "option", "treeitem"}
+)
+
+func isControl(f *element.Fingerprint) bool {
+	return match.IsField(f) || slices.Contains(controlRoles, f.Role) || slices.Contains(tickRoles, f.Role)
+}
+
+// suits reports whether an element can be used for the purpose at all.
+func (p Purpose) suits(f *element.Fingerprint) bool {
+	switch p {
+	case Enter:
+		return match.IsField(f) && f.Tag != "select" && !slices.Contains(tickRoles, f.Role)
+	case Tick:
+		return slices.Contains(tickRoles, f.Role)
+	case Pick:
+		return f.Tag == "select"
+	}
+	return true
+}
+
+// blind hides the text of an element whose text is to be checked, so that it is never chosen for passing.
+func (p Purpose) blind(f element.Fingerprint) element.Fingerprint {
+	if p == Read {
+		f.Name, f.Text = "", ""
+	}
+	return f
+}
+
+// varying matches what differs from run to run: numbers, and ids in hexadecimal.
+var varying = regexp.MustCompile(`(?i)\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]*\d[0-9a-f]*\b|\d+`)
+
+// Steady masks what varies in a text.
+func Steady(text string) string { return varying.ReplaceAllString(text, "0") }
+
+// sameText heeds numbers, since "Order 12" and "Order 13" are two rows.
+func sameText(a, b string) bool { return slices.Equal(match.Words(a), match.Words(b)) }
+
+// Each group is the words for one kind of harm. A candidate may do only the harm that the old element did.
+var harms = [][]string{
+	{"delete", "destroy", "erase", "purge", "drop", "trash", "wipe", "discard", "löschen", "supprimer", "eliminar", "删", "削"},
+	{"reset", "clear", "revert", "overwrite", "restore"},
+	{"cancel", "abort", "reject", "decline", "deny", "revoke", "terminate", "unsubscribe"},
+	{"disable", "deactivate", "suspend", "ban", "block", "unpublish"},
+	{"pay", "buy", "purchase", "charge", "refund", "transfer", "donate"},
+	{"publish", "deploy"},
+	{"archive"},
+	{"logout"},
+}
+
+// Controls that differ by one of these pairs do different things, however alike they look.
+var opposites = [][2]string{
+	{"login", "signup"}, {"login", "logout"}, {"next", "previous"}, {"next", "back"}, {"yes", "no"}, {"on", "off"}, {"up", "down"},
+	{"open", "close"}, {"show", "hide"}, {"start", "stop"}, {"more", "less"}, {"increase", "decrease"}, {"import", "export"},
+	{"upload", "download"}, {"undo", "redo"}, {"first", "last"}, {"min", "max"}, {"from", "to"}, {"old", "new"}, {"success", "error"},
+}
+
+func codeOf(f *element.Fingerprint) []string {
+	return match.Words(slices.Concat([]string{f.ID, f.TestID, f.FieldName}, f.Classes)...)
+}
+
+// shownWords are what a person would go by: the label or, for a bare icon, whatever names it.
+func shownWords(f *element.Fingerprint) []string {
+	if words := match.Words(match.Label(f)); len(words) > 0 {
+		return words
+	}
+	return append(codeOf(f), match.Words(f.Href)...)
+}
+
+func hasAny(words, of []string) bool {
+	return slices.ContainsFunc(of, func(word string) bool { return slices.Contains(words, word) })
+}
+
+func sharesWord(old, now *element.Fingerprint) bool {
+	telling := func(f *element.Fingerprint) []string {
+		return withoutGeneric(match.Words(match.Label(f), f.ID, f.TestID, f.FieldName))
+	}
+	return hasAny(telling(old), telling(now)) || old.Type == "submit" && now.Type == "submit" && slices.Equal(old.Classes, now.Classes)
+}
+
+// wasAlreadyThere returns the other old element that a candidate plainly is.
+func wasAlreadyThere(m *Memory, f *element.Fingerprint) *element.Fingerprint {
+	old, label := &m.Fingerprint, match.Label(f)
+	for i := range m.Others {
+		other := &m.Others[i]
+		byID := other.ID != "" && other.ID == f.ID && old.ID != f.ID && !sameText(label, match.Label(old))
+		byLabel := label != "" && other.Tag == f.Tag && sameText(label, match.Label(other)) && !sameText(label, match.Label(old))
+		if byID || byLabel {
+			return other
+		}
+	}
+	return nil
+}
+
+// IsAnother reports whether a selector that still matches has slipped onto an element that was there before as
+// something else, as a position does when its neighbours are reordered.
+func IsAnother(m *Memory, f element.Fingerprint) bool {
+	other := wasAlreadyThere(m, &f)
+	return other != nil && isControl(other) && !isTwin(&m.Fingerprint, other)
+}
+
+// Veto says why a candidate may not be used, whoever proposed it; or it returns "".
+func Veto(q Question, f element.Fingerprint) string {
+	meant := selectorWords(q.Locator)
+	if q.Memory != nil {
+		meant = shownWords(&q.Memory.Fingerprint)
+		if q.Purpose != Read && wasAlreadyThere(q.Memory, &f) != nil {
+			return "was there before as another element"
+		}
+	}
+	if !q.Purpose.suits(&f) {
+		return "is not the kind of element that the step needs"
+	}
+	if expected := expectedText(q); expected != "" && !strings.Contains(joined(Steady(match.Label(&f)+" "+f.Text)), joined(Steady(expected))) {
+		return fmt.Sprintf("does not say %.60q, and a repair never changes what a test expects", expected)
+	}
+	if q.Purpose == Read {
+		return ""
+	}
+	says := shownWords(&f)
+	for _, harm := range harms {
+		if q.Purpose == Activate && hasAny(says, harm) && !hasAny(meant, harm) {
+			return "may do harm that the old element did not"
+		}
+	}
+	for _, pair := range opposites {
+		for i, word := range pair {
+			if opposite := pair[1-i]; slices.Contains(meant, word) && !slices.Contains(says, word) && slices.Contains(says, opposite) && !slices.Contains(meant, opposite) {
+				return fmt.Sprintf("says %q where the old element said %q", opposite, word)
+			}
+		}
+	}
+	return ""
+}
+
+func joined(text string) string { return strings.Join(match.Words(text), " ") }
+
+// expectedText is what a check says that the page shows, in its selector or just by finding the element. A
+// control's wording is not that: it only names the control.
+func expectedText(q Question) string {
+	if q.Purpose != Show && q.Purpose != Read {
+		return ""
+	}
+	l := q.Locator
+	var old *element.Fingerprint
+	if q.Memory != nil {
+		old = &q.Memory.Fingerprint
+	}
+	switch {
+	case old != nil && isControl(old) && q.Purpose == Show && l.By != element.Text:
+		return ""
+	case l.Pattern && old != nil:
+		return match.Label(old)
+	case statedText(l) != "":
+		return statedText(l)
+	case old != nil && q.Purpose == Show && len(match.Words(old.Text)) <= shortText:
+		return old.Text
+	}
+	return ""
+}
+
+// shortText is in words. More is a container's content, and not a message.
+const shortText = 8
