@@ -107,14 +107,25 @@ var (
 	exceptionLine = regexp.MustCompile(`^[\w.$]*(Error|Exception)(:|$| \[)`)
 )
 
+// isComplaint reports whether the entry is one that a logger would print an exception after.
+func (e *entry) isComplaint() bool {
+	isJSON := e.event.Data != nil
+	return !isJSON && (e.event.Level == levelWarn || e.event.Level == levelError || e.event.Level == levelFatal)
+}
+
+func (e *entry) expectsTraceback() bool {
+	if len(e.stack) > 0 {
+		last := e.stack[len(e.stack)-1]
+		return strings.HasSuffix(last, " exception occurred:") || strings.HasSuffix(last, " following exception:")
+	}
+	return e.headless || e.isComplaint() || strings.Contains(strings.ToLower(e.event.Message), "exception")
+}
+
 // take adds a line to the entry, if it continues it.
 func (e *entry) take(line string) bool {
-	isSevere := e.event.Level == levelError || e.event.Level == levelFatal || e.event.Level == levelWarn
 	switch {
 	case line == tracebackStart:
-		chained := len(e.stack) > 0 && strings.HasSuffix(e.stack[len(e.stack)-1], " exception occurred:") ||
-			len(e.stack) > 0 && strings.HasSuffix(e.stack[len(e.stack)-1], " following exception:")
-		if !chained && (len(e.stack) > 0 || !isSevere && !e.headless && !strings.Contains(strings.ToLower(e.event.Message), "exception")) {
+		if !e.expectsTraceback() {
 			return false
 		}
 		e.inTraceback = true
@@ -124,7 +135,7 @@ func (e *entry) take(line string) bool {
 			e.event.Message = line
 		}
 	case stackLine.MatchString(line), len(e.stack) > 0 && chainLine.MatchString(line):
-	case len(e.stack) == 0 && isSevere && exceptionLine.MatchString(line) && !exceptionLine.MatchString(e.event.Message) && e.event.Data == nil:
+	case len(e.stack) == 0 && e.isComplaint() && exceptionLine.MatchString(line) && !exceptionLine.MatchString(e.event.Message):
 	default:
 		return false
 	}

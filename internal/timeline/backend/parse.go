@@ -29,7 +29,7 @@ const levelWords = `trace|debug|info|notice|warn|warning|error|severe|fatal|crit
 var levelInText = regexp.MustCompile(`(?:^|[\s\[(|.:<])(` + strings.ToUpper(levelWords) + `|ERR|WRN|INF|DBG)(?:$|[\s\]):|>])` +
 	`|(?i:\[(` + levelWords + `) *\]|\b(?:level|lvl|severity)="?(\w+)|^[\d\s:.,/TZ+\[\]-]*(` + levelWords + `|fail|dbug)(?::|\t| - ))`)
 
-var serverError = regexp.MustCompile(`HTTP/[\d.]+" 5\d\d\b|\b(?:GET|POST|PUT|PATCH|DELETE) /\S* 5\d\d\b`)
+var serverError = regexp.MustCompile(`^Internal Server Error|HTTP/[\d.]+" 5\d\d\b|\b(?:GET|POST|PUT|PATCH|DELETE) /\S* 5\d\d\b`)
 
 func levelIn(line string) string {
 	if match := levelInText.FindStringSubmatch(line); match != nil {

@@ -59,6 +59,9 @@ var (
 	actualLine   = regexp.MustCompile(`(?m)^(?:Received(?: [a-z ]+)?|Actual value): +(.+?) *$|^Error: (element\(s\) not found)$`)
 )
 
+// typingCall is where a browser test's source may spell out a password.
+var typingCall = regexp.MustCompile(`\.(fill|type|pressSequentially|press_sequentially|insertText|insert_text)\(.*\)`)
+
 func valueIn(message string, line *regexp.Regexp) string {
 	match := line.FindStringSubmatch(message)
 	if match == nil {
@@ -84,6 +87,9 @@ func (p *project) explain(f timeline.Failure, testFile string) *timeline.Failure
 	}
 	headline, _, _ := strings.Cut(f.Message, "\n")
 	f.Assertion = cmp.Or(p.statementAt(f.File, f.Line), f.Assertion, headline)
+	if strings.Contains(f.Message, "Call log:") {
+		f.Assertion = typingCall.ReplaceAllString(f.Assertion, ".$1(…)")
+	}
 	if f.File != "" {
 		f.File = p.relative(f.File)
 	}
@@ -112,7 +118,7 @@ func withoutOwnFrames(stack string) string {
 }
 
 var (
-	nodeFrame   = regexp.MustCompile(`(?m)^ +at (?:async )?(?:[^(\n]*\()?(.+?):(\d+):\d+\)?$`)
+	nodeFrame   = regexp.MustCompile(`(?m)^ +at (?:async )?(?:[^(/\\\n]* \()?(.+?):(\d+):\d+\)?$`)
 	pythonFrame = regexp.MustCompile(`(?m)^ +File "(.+)", line (\d+)`)
 	libraryFile = regexp.MustCompile(`^node:|^<|[\\/](node_modules|site-packages|dist-packages|[Ll]ib[\\/]python[\d.]*)[\\/]`)
 )

@@ -27,8 +27,7 @@ type Sink interface {
 // Follow reads the spool while the command runs, so that little is left for its end. Call the result
 // when the command has exited: it reads the rest, and takes the attempts that never ended for crashed.
 func (s *Spool) Follow(sink Sink) (finish func()) {
-	r := reader{folder: s.folder, offsets: map[string]int64{}, buffer: bufio.NewReaderSize(nil, 64<<10)}
-	c := newCollector(s.options.Root, sink)
+	r, c := newReader(s.folder), newCollector(s.options.Root, sink)
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -56,6 +55,10 @@ type reader struct {
 	folder  string
 	offsets map[string]int64 // of the first line not yet read, by file
 	buffer  *bufio.Reader
+}
+
+func newReader(folder string) *reader {
+	return &reader{folder: folder, offsets: map[string]int64{}, buffer: bufio.NewReaderSize(nil, 64<<10)}
 }
 
 // read takes the whole lines that have been added. It keeps no file open, since there may be thousands.

@@ -9,7 +9,7 @@ import sys
 
 if sys.version_info >= (3, 8):  # noqa: UP036 - an older Python must run its tests untraced, not fail
     from importlib.machinery import FileFinder, SourceFileLoader
-    from types import CodeType
+    from types import CodeType, ModuleType
 
     def _renamed(code: CodeType) -> CodeType:
         constants = tuple(_renamed(c) if isinstance(c, CodeType) else c for c in code.co_consts)
@@ -21,6 +21,10 @@ if sys.version_info >= (3, 8):  # noqa: UP036 - an older Python must run its tes
         def get_code(self, fullname: str) -> CodeType | None:
             code = super().get_code(fullname)
             return code and _renamed(code)
+
+        def exec_module(self, module: ModuleType) -> None:
+            module.__file__ = "<testwright>"
+            super().exec_module(module)
 
     sys.path_importer_cache[__path__[0]] = FileFinder(__path__[0], (_Loader, [".py"]))
 
