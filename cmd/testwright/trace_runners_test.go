@@ -226,12 +226,15 @@ func TestTracePlaywright(t *testing.T) {
 	for test, answer := range map[*timeline.Timeline]string{urgent: "500", plain: "201"} {
 		event(t, test, timeline.BackendLog, "POST /api/tasks "+answer, `"match":"trace_id"`)
 		for _, e := range test.Events {
-			if e.Type == timeline.BackendLog && (e.Match != timeline.ByTraceID || !strings.Contains(e.Message, test.TraceID)) {
+			// No header can be added to a WebSocket's handshake, so its line is matched by time, or is ambiguous.
+			isOwn := e.Match == timeline.ByTraceID && strings.Contains(e.Message, test.TraceID)
+			if e.Type == timeline.BackendLog && !isOwn && (e.Match == timeline.ByTraceID || !strings.Contains(e.Message, "GET /ws")) {
 				t.Errorf("%q was given a line that is not its own: %s", test.TestName, asJSON(e))
 			}
 		}
 	}
 	p.echo.carried(t, urgent, "/urgent")
+	event(t, plain, timeline.SocketOpened, "/ws")
 
 	// Its own assertions hold CORS, routes and dialogs to be as they were.
 	network := run.test("leaves the network as it is", timeline.Passed)

@@ -160,26 +160,28 @@ func (p *project) statementAt(file string, line int) string {
 	if line < 1 || line > len(lines) {
 		return ""
 	}
-	first, last := line-1, line-1
-	statement := func() string { return joinLines(lines[first : last+1]) }
-	for last-first < maxStatementLines {
-		text := statement()
-		depth := strings.Count(text, "(") + strings.Count(text, "[") - strings.Count(text, ")") - strings.Count(text, "]")
-		if (depth < 0 || strings.HasPrefix(text, ".")) && first > 0 {
+	text := statementAround(lines, line-1)
+	if len(text) > maxStatement {
+		return ""
+	}
+	return strings.TrimSuffix(text, ";")
+}
+
+// statementAround takes in the lines about one until its brackets close. Where they do not soon, as in a
+// line that opens a whole test, it is that line alone.
+func statementAround(lines []string, index int) string {
+	for first, last := index, index; first >= 0 && last < len(lines) && last-first < maxStatementLines; {
+		text := joinLines(lines[first : last+1])
+		switch depth := strings.Count(text, "(") + strings.Count(text, "[") - strings.Count(text, ")") - strings.Count(text, "]"); {
+		case depth < 0 || strings.HasPrefix(text, "."):
 			first--
-		} else if depth > 0 && last+1 < len(lines) {
+		case depth > 0:
 			last++
-		} else if len(text) <= maxStatement {
-			return strings.TrimSuffix(text, ";")
-		} else {
-			return ""
+		default:
+			return text
 		}
 	}
-	// The brackets do not close, as where the line opens a whole test.
-	if text := strings.TrimSpace(lines[line-1]); len(text) <= maxStatement {
-		return strings.TrimSuffix(text, ";")
-	}
-	return ""
+	return strings.TrimSpace(lines[index])
 }
 
 func joinLines(lines []string) string {

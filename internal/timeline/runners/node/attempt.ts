@@ -69,6 +69,7 @@ export class Attempt {
 
   /** Following asynchronous work slows every promise, so only concurrent tests are run through this. */
   own<T>(work: () => T): T {
+    running.delete(this); // what runs outside this call is no longer its work
     return concurrent.run(this, work);
   }
 

@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { isPromise } from "node:util/types";
 import type { JestEnvironment } from "@jest/environment";
 import type { Circus, Config } from "@jest/types";
 import { Attempt, current, type Head, SuiteHooks } from "./attempt";
@@ -29,6 +30,7 @@ class TestFile {
   private readonly open = new Map<Test, Attempt>();
   private readonly tries = new Map<Test, { id: string; count: number }>();
   private readonly hookStarts = new Map<Circus.Hook, number[]>();
+  private readonly earlyEnds = new WeakMap<Attempt, number>();
   private closeHook?: () => void;
 
   constructor(
@@ -52,14 +54,24 @@ class TestFile {
     return attempt;
   }
 
-  /** Jest 29 runs the bodies of concurrent tests before it announces them, so a body opens its own attempt. */
+  /** Jest 29 runs the bodies of concurrent tests long before it announces them, so a body keeps its own times. */
+  private runConcurrent(test: Test, body: () => unknown): unknown {
+    const isEarly = !this.open.has(test);
+    const attempt = this.attemptOf(test);
+    const result = attempt.own(body);
+    const settled = () => this.earlyEnds.set(attempt, now());
+    if (isEarly && isPromise(result)) result.then(settled, settled);
+    return result;
+  }
+
   private separate(block: Circus.DescribeBlock): void {
     for (const child of block.children) {
       if (child.type === "describeBlock") this.separate(child);
       else if (child.concurrent && child.fn.constructor.name !== "GeneratorFunction") {
-        const [body, attempt] = [child.fn as Callable, () => this.attemptOf(child)];
+        const body = child.fn as Callable;
+        const run = (work: () => unknown) => this.runConcurrent(child, work);
         const owned: Callable = function (...args) {
-          return attempt().own(() => body.apply(this, args));
+          return run(() => body.apply(this, args));
         };
         child.fn = Object.defineProperty(owned, "length", { value: body.length }) as Test["fn"];
       }
@@ -96,7 +108,7 @@ class TestFile {
     const attempt = this.attemptOf(test);
     this.open.delete(test);
     if (test.errors.length > 0) attempt.fail(circusFailure(test.errors[0]));
-    attempt.end(test.errors.length > 0 ? "failed" : "passed");
+    attempt.end(test.errors.length > 0 ? "failed" : "passed", this.earlyEnds.get(attempt));
   }
 
   handle(event: Circus.Event, state: Circus.State): void {

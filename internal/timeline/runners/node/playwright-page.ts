@@ -1,9 +1,9 @@
 // What happens in a browser context: requests, page loads, console lines, and the page at a failure.
 
 import { setTimeout as realTimeout } from "node:timers";
-import type { BrowserContext, Page, Request, Response } from "@playwright/test";
+import type { BrowserContext, Page, Request, Response, WebSocket } from "@playwright/test";
 import { type Attempt, current, type Event } from "./attempt";
-import { guarded, now, write } from "./spool";
+import { guarded, now, randomHex, write } from "./spool";
 import { cap, framesOf, maxText } from "./values";
 
 const setTimer = realTimeout;
@@ -100,12 +100,38 @@ export const bodiesRead = (): Promise<unknown> => Promise.all(bodiesAwaited);
 
 const levels: Record<string, string> = { debug: "DEBUG", warning: "WARN", error: "ERROR", assert: "ERROR" };
 
+function watchSocket(socket: WebSocket, add: (event: Event) => void): void {
+  const [id, url] = [randomHex(8), cap(socket.url())];
+  const frame = (type: string) =>
+    guarded(({ payload }: { payload: string | Buffer }) => {
+      const size = Buffer.byteLength(payload);
+      const text = typeof payload === "string" ? payload.slice(0, maxText) : undefined;
+      add({
+        type,
+        parent: id,
+        url,
+        payload: { size, text, binary: text === undefined, truncated: size > maxText },
+      });
+    });
+  add({ type: "websocket:opened", id, url });
+  socket.on("framesent", frame("websocket:sent"));
+  socket.on("framereceived", frame("websocket:received"));
+  socket.on(
+    "close",
+    guarded(() => add({ type: "websocket:closed", parent: id, url })),
+  );
+}
+
 /** There is no listener for dialogs, because having one stops Playwright from dismissing them. */
 function watchPage(page: Page, tab: number): void {
   tabs.set(page, tab);
   const add = (event: Event) => current()?.add({ ...event, tab });
   const url = () => cap(page.url());
   if (tab > 0) add({ type: "tab:opened", url: url() });
+  page.on(
+    "websocket",
+    guarded((socket) => watchSocket(socket, add)),
+  );
   page.on(
     "load",
     guarded(() => add({ type: "page:load", url: url() })),

@@ -37,14 +37,18 @@ function enterMocha(root: string): void {
   if (major < 10 || (major === 10 && minor < 3)) process.argv.splice(2, 0, "--require", here("mocha.cjs"));
 }
 
-interface VitestProject {
-  config: { runner?: string; pool?: string; mode?: string; browser?: { enabled?: boolean } };
+interface Vitest {
+  mode?: string;
+  projects?: { config: { runner?: string; pool?: string; browser?: { enabled?: boolean } } }[];
 }
 
 /** Other pools run tests where there is no file system, and a runner of the user's own must stay. */
-function giveRunner({ config }: VitestProject): void {
-  const inNode = /^(forks|threads|vmForks|vmThreads)$/.test(config.pool ?? "") && !config.browser?.enabled;
-  if (inNode && !config.runner && config.mode !== "benchmark") config.runner = here("vitest-runner.mjs");
+function giveRunners(vitest: Vitest | undefined): void {
+  if (vitest?.mode === "benchmark") return;
+  for (const { config } of vitest?.projects ?? []) {
+    const inNode = /^(forks|threads|vmForks|vmThreads)$/.test(config.pool ?? "") && !config.browser?.enabled;
+    if (inNode && !config.runner) config.runner = here("vitest-runner.mjs");
+  }
 }
 
 /**
@@ -52,17 +56,25 @@ function giveRunner({ config }: VitestProject): void {
  * would mean finding it as Vitest does, and compiling one where the user has none.
  */
 async function enterVitest(root: string): Promise<void> {
-  const chunks = join(root, "dist", "chunks");
-  const chunk = readdirSync(chunks).find((name) => name.startsWith("cli-api."));
-  if (!chunk) return;
   env.TESTWRIGHT_SPOOL_VITEST = join(root, "package.json");
-  const exported: unknown[] = Object.values(await import(pathToFileURL(join(chunks, chunk)).href));
+  const load = (...path: string[]) => import(pathToFileURL(join(root, "dist", ...path)).href);
+  const chunk = readdirSync(join(root, "dist", "chunks")).find((name) => name.startsWith("cli-api."));
+  const exported: unknown[] = Object.values(chunk ? await load("chunks", chunk) : {});
   const vitest = exported.find((value) => typeof value === "function" && value.name === "Vitest");
-  const prototype = (vitest as { prototype: { start(...args: unknown[]): unknown } }).prototype;
-  const { start } = prototype;
-  prototype.start = function (this: { mode?: string; projects?: VitestProject[] }, ...args) {
-    if (this.mode !== "benchmark") this.projects?.forEach(giveRunner);
-    return start.apply(this, args);
+  // Before version 3 the class is hidden, and the sequencer is the next to be handed its instance.
+  if (vitest) before(vitest, "start", giveRunners);
+  else
+    before((await load("node.js")).BaseSequencer, "sort", (sequencer: { ctx: Vitest }) =>
+      giveRunners(sequencer.ctx),
+    );
+}
+
+function before<T>(owner: unknown, method: string, work: (instance: T) => void): void {
+  const { prototype } = owner as { prototype: Record<string, (...args: unknown[]) => unknown> };
+  const original = prototype[method];
+  prototype[method] = function (this: T, ...args) {
+    work(this);
+    return original?.apply(this, args);
   };
 }
 
