@@ -79,7 +79,7 @@ func responseGroup() group {
 		broken: []brokenCase{
 			fails("wrong status", "the status of the answer to POST /api/items", step(create, created(flow.ResponseCheck{Status: 200}))),
 			fails("not sent again", "Expected the request POST /api/items", step(create, page("2")), step(press("Save"), briefly(page("2")))),
-			fails("a shorter path", "Sent: POST /api/items", step(create, page("2"), briefly(answered("POST", "/api/item", flow.ResponseCheck{})))),
+			fails("a shorter path", "Expected the request POST /api/item\nSent:\n  POST http", step(create, page("2"), briefly(answered("POST", "/api/item", flow.ResponseCheck{})))),
 			fails("another query", "POST /api/items?page=3", step(create, page("2"), briefly(page("3")))),
 			fails("wrong shape", "body.owner is null, not string\nbody.a is missing\nbody.parts[1].n is string, not number", step(create, created(flow.ResponseCheck{
 				Shape: record(typed("owner", flow.String), typed("a", flow.AnyType), listOf("parts", record(typed("n", flow.Numeric)))),

@@ -18,6 +18,8 @@ import (
 type File struct {
 	Flow    *flow.Flow
 	Options flow.PrintOptions
+	// Dir is the folder from which the file reaches others. It is that of Options.Path, unless a copy runs elsewhere.
+	Dir string
 	// Names are the variables of the file.
 	Names      jscode.Names
 	TypeScript bool
@@ -42,7 +44,7 @@ type File struct {
 // NewFile starts a file. The reserved names are those that the framework's own code uses.
 func NewFile(f *flow.Flow, o flow.PrintOptions, library *Library, reserved ...string) *File {
 	file := &File{
-		Flow: f, Options: o, Names: library.names(), library: library, text: &strings.Builder{},
+		Flow: f, Options: o, Dir: filepath.Dir(o.Path), Names: library.names(), library: library, text: &strings.Builder{},
 		TypeScript: !strings.HasSuffix(o.Path, "js") && !strings.HasSuffix(o.Path, ".jsx"), isModule: IsModule(o.Path),
 		used: map[string]bool{}, imports: map[string][]string{}, datasets: map[string]string{},
 		saved: map[string]bool{}, secrets: map[string]bool{},
@@ -73,6 +75,19 @@ func (f *File) Block(first, last string, body func()) {
 	body()
 	f.indent = f.indent[len(jscode.Indent):]
 	f.Verbatim(last)
+}
+
+// Callback writes a call whose one argument is a function with these parameters.
+func (f *File) Callback(callee, parameters string, body func()) {
+	const hole = "()" // stands for the function while the rest is wrapped
+	lines := strings.Split(strings.TrimSuffix(jscode.Wrap(callee+hole+";", f.indent), hole+";"), "\n")
+	last, indent := lines[len(lines)-1], f.indent
+	for _, line := range lines[:len(lines)-1] {
+		f.text.WriteString(line + "\n")
+	}
+	f.indent = last[:len(last)-len(strings.TrimLeft(last, " "))]
+	f.Block(last[len(f.indent):]+"("+parameters+" => {", "});", body)
+	f.indent = indent
 }
 
 // Gap writes a blank line, unless there is one or a block has just begun.
@@ -158,7 +173,7 @@ func (f *File) Import(module, binding string) {
 
 // Module returns what an import calls one of the user's files.
 func (f *File) Module(path string) string {
-	module, ending := Relative(filepath.Dir(f.Options.Path), path), ""
+	module, ending := Relative(f.Dir, path), ""
 	if f.isModule {
 		ending = ".js" // which is how a module names a .ts file too
 	}

@@ -17,16 +17,18 @@ export type Shape = null | string | Shape[] | { [key: string]: Shape };
 
 export type Message = { name: string; body: string };
 
-export type Sent = { method: string; url: string; sent: string; began: number };
+export type Sent = {
+  method: string;
+  url: string;
+  sent: string;
+  began: number;
+  isFetch?: boolean;
+};
 
 export type Answer = Message &
   Sent & { status: number; headers: Record<string, string>; ms: number };
 
-export type Exchange = Sent & {
-  isFetch?: boolean;
-  answer?: Answer;
-  failure?: string;
-};
+export type Exchange = Sent & { answer?: Answer; failure?: string };
 
 export type RequestLog = ReturnType<typeof requestLog>;
 
@@ -293,13 +295,12 @@ export function expectShape(message: Message, shape: Shape) {
     fail(`Check the shape of ${message.name}\n${faults.join('\n')}`);
 }
 
-/** An operation without a name goes by its first field. */
-export function graphQLOperations(request: Sent): unknown[] {
-  const batch = request.sent.startsWith('[')
-    ? sentValue(request, [])
-    : undefined;
+/** A GraphQL operation without a name goes by its first field. */
+export function isOperation(request: Sent, match: string): boolean {
+  const wanted = match.split(' ')[2];
+  const batch = request.sent.startsWith('[') && sentValue(request, []);
   const places = Array.isArray(batch) ? batch.map((_, i) => [`${i}`]) : [[]];
-  return places.map((place) => {
+  const names = places.map((place) => {
     const sent = sentValue(request, [...place, 'query']);
     const query = String(sent).replace(/#.*/g, '');
     return (
@@ -308,26 +309,29 @@ export function graphQLOperations(request: Sent): unknown[] {
       /\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(query)?.[1]
     );
   });
+  return !wanted || names.includes(wanted);
 }
 
-/** A match is "METHOD /path?query operation", with * for any method or path. */
-export function isMatch(request: Sent, match: string): boolean {
-  const [method, address = '*', operation] = match.split(' ');
-  const [path = '', query] = address.split('?');
-  const url = new URL(request.url);
-  const isSent = (pair: string) => {
+export function hasQuery(request: Sent, match: string): boolean {
+  const pairs = /\?(\S+)/.exec(match)?.[1]?.split('&') ?? [];
+  return pairs.every((pair) => {
     const [name = '', value = ''] = pair.split('=');
-    const values = url.searchParams.getAll(decodeURIComponent(name));
+    const { searchParams } = new URL(request.url);
+    const values = searchParams.getAll(decodeURIComponent(name));
     if (/^\{.*\}$/.test(value)) return values.length > 0;
     return values.includes(decodeURIComponent(value));
-  };
-  return (
-    (method === '*' || method === request.method) &&
-    (path === '*' ||
-      new RegExp(`^${patternSource(path)}$`).test(url.pathname)) &&
-    (!query || query.split('&').every(isSent)) &&
-    (!operation || graphQLOperations(request).includes(operation))
-  );
+  });
+}
+
+/** A match is "METHOD /path", with * for any method or path. */
+export function isMatch(request: Sent, match: string): boolean {
+  if (match === 'a fetch') return request.isFetch === true;
+  if (!hasQuery(request, match)) return false; // only with hasQuery
+  if (!isOperation(request, match)) return false; // only with isOperation
+  const [method, path = '*'] = match.split(/[ ?]/);
+  const pattern = new RegExp(path === '*' ? '' : `^${patternSource(path)}$`);
+  const { pathname } = new URL(request.url);
+  return [request.method, '*'].includes(`${method}`) && pattern.test(pathname);
 }
 
 export function answerTo(request: Sent, status: number): Answer {
@@ -340,30 +344,18 @@ export function answerTo(request: Sent, status: number): Answer {
 export function requestLog() {
   const all: Exchange[] = [];
   let start = 0;
-  const answerOf = (
-    match: string,
-    among: Exchange[],
-    index: number,
-  ): Answer => {
-    const fits = (request: Exchange) =>
-      match === 'a fetch' ? request.isFetch : isMatch(request, match);
-    const matches = among.filter(fits);
-    const found = matches.filter((request) => !request.failure).slice(index)[0];
-    const operation = match.split(' ')[2];
-    if (found?.answer && operation)
-      return { ...found.answer, name: `the answer to ${match}` };
-    if (found?.answer) return found.answer;
-    if (found) return fail(`Expected an answer to ${match}, but none came`);
-    const failure = matches.find((request) => request.failure)?.failure;
-    if (failure)
-      return fail(`Expected an answer to ${match}, but it failed: ${failure}`);
+  const answerOf = (match: string, among: Exchange[], index: number) => {
+    const matches = among.filter((it) => isMatch(it, match));
+    const [found] = matches.filter((it) => !it.failure).slice(index);
+    const name = `the answer to ${match}`;
+    if (found?.answer) return { ...found.answer, name };
+    if (found) return fail(`Expected ${name}, but none came`);
     const seen = among
-      .filter((request) => request.isFetch || request.method !== 'GET')
-      .map((request) => `${request.method} ${new URL(request.url).pathname}`);
+      .filter((it) => it.isFetch || it.method !== 'GET' || it.failure)
+      .map((it) => `${it.method} ${it.url.split('?')[0]} ${it.failure ?? ''}`);
     const times = index > 0 ? ` ${index + 1} times` : '';
-    return fail(
-      `Expected the request ${match}${times}\nSent: ${seen.slice(-10).join(', ') || 'nothing'}`,
-    );
+    const sent = seen.slice(-10).join('\n  ') || 'nothing';
+    return fail(`Expected the request ${match}${times}\nSent:\n  ${sent}`);
   };
   return {
     add: (request: Exchange) => all.push(request),
@@ -376,7 +368,7 @@ export function requestLog() {
   };
 }
 
-/** Keeps what happens on WebSockets, so that a check finds a frame however early it came. */
+/** Keeps frames, so that a check finds one however early it came. */
 export function socketLog() {
   const all: SocketEvent[] = [];
   let start = 0;

@@ -33,9 +33,10 @@ type imported struct {
 }
 
 var (
-	declaration = regexp.MustCompile(`(?m)^(?:/\*\*(?:.*\n \*)*.*\*/\n|// biome-ignore.*\n)*export (?:async )?(function|type) (\w+)`)
+	declaration = regexp.MustCompile(`(?m)^(?:/\*\*.*(?:\n \*.*)*\n)?export (?:async )?(function|type) (\w+)`)
 	importLine  = regexp.MustCompile(`(?m)^import (type )?\{([^}]*)\} from '([^.'][^']*)';`)
-	lintLine    = regexp.MustCompile(`(?m)^ *// biome-ignore.*\n`)
+	// optional is a line that is printed only if the file has another use for the helper that it names.
+	optional = regexp.MustCompile(`(?m)^(.*) // only with (\w+)\n`)
 	// reference leaves out members, and words in comments and in single quotes.
 	reference = regexp.MustCompile(`/\*\*(?s:.*?)\*/|// .*|'[^'\n]*'|\.\.\.|\.\w+|(\w+)`)
 )
@@ -47,7 +48,7 @@ func NewLibrary(source string) *Library {
 		l.read(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 	for _, h := range l.helpers {
-		for _, m := range reference.FindAllStringSubmatch(h.typeScript, -1) {
+		for _, m := range reference.FindAllStringSubmatch(optional.ReplaceAllString(h.typeScript, ""), -1) {
 			if _, isImport := l.imports[m[1]]; (isImport || l.byName[m[1]] != nil) && !slices.Contains(h.needs, m[1]) {
 				h.needs = append(h.needs, m[1])
 			}
@@ -70,7 +71,7 @@ func (l *Library) read(source string) {
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
-		text := lintLine.ReplaceAllString(strings.TrimSpace(source[at[0]:end]), "")
+		text := strings.TrimSpace(source[at[0]:end])
 		h := &helper{name: source[at[4]:at[5]], typeScript: strings.Replace("\n"+text, "\nexport ", "\n", 1)[1:]}
 		if source[at[2]:at[3]] == "function" {
 			h.javaScript = eraseTypes(h.typeScript)
@@ -101,7 +102,15 @@ func (l *Library) text(used map[string]bool, typeScript bool) string {
 			functions.WriteString("\n" + h.javaScript + "\n")
 		}
 	}
-	return functions.String() + types.String()
+	var kept strings.Builder
+	for line := range strings.Lines(functions.String() + types.String()) {
+		if code, helper, isOptional := strings.Cut(line, " // only with "); !isOptional {
+			kept.WriteString(line)
+		} else if used[strings.TrimSpace(helper)] {
+			kept.WriteString(code + "\n")
+		}
+	}
+	return kept.String()
 }
 
 // names are those that a test's own variables must not take.

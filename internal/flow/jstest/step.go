@@ -163,19 +163,17 @@ func Bytes(content []byte) string {
 	return jscode.String(base64.StdEncoding.EncodeToString(content)) + ", 'base64'"
 }
 
-// AsCount reads "exists", said of a number of things, as "at least one".
-func AsCount(c flow.Check) flow.Check {
-	if c.Expect.Op == flow.IsPresent {
-		c.Expect = flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}
-	}
-	return c
-}
-
-// AllowsNone reports whether a count of 0 may be what is expected.
-func AllowsNone(e flow.Expect) bool {
-	isZero := AsText(e.Value) == "0"
-	return e.Op == flow.Less || e.Op == flow.AtMost || isZero && (e.Op == flow.Equals || e.Op == flow.AtLeast) || !isZero && e.Op == flow.Differs
-}
-
 // SourceOf is the place for a warning about a whole flow.
 func SourceOf(f *flow.Flow) diag.Pos { return diag.Pos{File: f.Source} }
+
+// OneOrList spells one item alone, and any other number as an array.
+func OneOrList[T any](items []T, spell func(T) string) string {
+	spelled := make([]string, len(items))
+	for i, item := range items {
+		spelled[i] = spell(item)
+	}
+	if len(items) == 1 {
+		return spelled[0]
+	}
+	return jscode.Array(spelled...)
+}

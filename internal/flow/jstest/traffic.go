@@ -67,12 +67,18 @@ func (f *File) Match(m *flow.RequestMatch) string {
 	if m == nil {
 		return AnyFetch
 	}
+	if len(m.Query) > 0 || strings.Contains(string(m.Path), "?") || StartsWithReference(m.Path) {
+		f.Use("hasQuery")
+	}
+	if m.Operation != "" {
+		f.Use("isOperation")
+	}
 	method := flow.Text(cmp.Or(strings.ToUpper(m.Method), "*") + " ")
 	return f.Template(method+matchAddress(m), f.inPath(m.Path))
 }
 
 func matchAddress(m *flow.RequestMatch) flow.Text {
-	address, separator := mapLiterals(cmp.Or(m.Path, "*"), func(s string) string { return strings.ReplaceAll(s, " ", "%20") }), "?"
+	address, separator := encodeAsBrowser(cmp.Or(m.Path, "*")), "?"
 	for _, pair := range m.Query {
 		value := pair.Value
 		if !value.IsLiteral() || !wildcard.MatchString(string(value)) {
@@ -90,7 +96,7 @@ func matchAddress(m *flow.RequestMatch) flow.Text {
 // WideMatch spells a match that needs no value to be known, and takes at least the same requests.
 func (f *File) WideMatch(m *flow.RequestMatch) string {
 	if m == nil {
-		return "'* *'"
+		return AnyFetch
 	}
 	wide := flow.RequestMatch{Method: m.Method, Operation: m.Operation}
 	if !StartsWithReference(m.Path) {

@@ -78,7 +78,7 @@ func (p *printer) elementAction(a flow.Action) {
 	case flow.Press:
 		p.await(target+".press", p.Text(a.Value), p.actionOptions())
 	case flow.Select:
-		p.await(target+".selectOption", oneOrList(a.Options, p.Text), p.actionOptions())
+		p.await(target+".selectOption", jstest.OneOrList(a.Options, p.Text), p.actionOptions())
 	case flow.Upload:
 		p.upload(target, a)
 	case flow.Drag:
@@ -129,24 +129,13 @@ func point(name string, at *flow.Point) string {
 	return fmt.Sprintf("%s: { x: %d, y: %d }", name, at.X, at.Y)
 }
 
-func oneOrList[T any](items []T, spell func(T) string) string {
-	spelled := make([]string, len(items))
-	for i, item := range items {
-		spelled[i] = spell(item)
-	}
-	if len(items) == 1 {
-		return spelled[0]
-	}
-	return jscode.Array(spelled...)
-}
-
 func (p *printer) upload(target string, a flow.Action) {
 	// Playwright takes paths or contents, but not some of each.
 	spell := p.fileContent
 	if !slices.ContainsFunc(a.Files, func(f flow.File) bool { return f.Path == "" }) {
 		spell = func(f flow.File) string { return p.path(f.Path) }
 	}
-	files := oneOrList(a.Files, spell)
+	files := jstest.OneOrList(a.Files, spell)
 	if !a.Chooser {
 		p.await(target+".setInputFiles", files, p.actionOptions())
 		return

@@ -2,9 +2,7 @@ package playwright
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
@@ -137,21 +135,14 @@ func (p *printer) attribute(c flow.Check, target, what string) {
 }
 
 func (p *printer) urlCheck(c flow.Check) {
-	text := jstest.AsText(c.Expect.Value)
-	isPattern := strings.HasPrefix(string(text), "/") || jstest.StartsWithReference(text)
-	switch op := cmp.Or(c.Expect.Op, flow.Equals); {
-	case isPattern && (op == flow.Equals || op == flow.Differs):
-		p.expect(c, p.page(), jstest.When(op == flow.Differs, "not.")+"toHaveURL", p.Call("urlPattern", p.serverIfAny(c.Origin), p.Path("", text)))
-	case op == flow.Contains && text.IsLiteral() && notASCII.MatchString(string(text)):
-		encoded := notASCII.ReplaceAllStringFunc(string(text), url.PathEscape)
-		p.expect(c, p.page(), "toHaveURL", p.ContainsPattern(flow.Text(encoded)))
-	default:
-		p.textCheck(c, p.page(), "toHaveURL", "the address", p.page()+".url()")
+	if pattern, isPattern := jstest.URLPattern(c.Expect); isPattern {
+		matcher := jstest.When(c.Expect.Op == flow.Differs, "not.") + "toHaveURL"
+		p.expect(c, p.page(), matcher, p.Call("urlPattern", p.serverIfAny(c.Origin), p.Path("", pattern)))
+		return
 	}
+	c.Expect = jstest.AsInURL(c.Expect)
+	p.textCheck(c, p.page(), "toHaveURL", "the address", p.page()+".url()")
 }
-
-// notASCII is what a browser always percent-encodes.
-var notASCII = regexp.MustCompile(`[^!-~]+`)
 
 func (p *printer) rows(c flow.Check) {
 	if c.Key == "" {

@@ -42,6 +42,10 @@ export type ResponseOptions = {
 
 export type Attempt<T> = () => T | Promise<T>;
 
+export type OpenRequests = Map<Request, Exchange>;
+
+export type Filter = (exchange: Exchange) => boolean;
+
 export type PageListener = (page: Page) => void;
 
 export type DialogAnswer = { accept: boolean; text?: string };
@@ -95,13 +99,13 @@ export function eachPage(context: BrowserContext, listener: PageListener) {
   context.on('page', listener);
 }
 
-/** Logs the browser's requests. Those that fit `keep` have their answers' content logged too. */
+/** Logs requests, and the content of the answers to those that fit `keep`. */
 export async function watchNetwork(
   context: BrowserContext,
   keep: string[] = [],
 ) {
   const log = requestLog();
-  const open = new Map<Request, Exchange>();
+  const open: OpenRequests = new Map();
   const isKept = (it: Exchange) => keep.some((match) => isMatch(it, match));
   context.on('request', (request) => {
     const exchange = {
@@ -116,15 +120,15 @@ export async function watchNetwork(
   });
   context.on('requestfailed', (request) => {
     const exchange = open.get(request);
-    if (exchange && !exchange.answer)
-      exchange.failure = request.failure()?.errorText;
+    if (!exchange || exchange.answer) return;
+    exchange.failure = request.failure()?.errorText;
   });
   context.on('response', async (response) => {
     const exchange = open.get(response.request());
     if (!exchange || exchange.answer) return;
     open.delete(response.request());
     const answer = answerTo(exchange, response.status());
-    const loaded = pageLoad(context, response);
+    const loaded = pageLoad(context, response).catch(() => {});
     if (isKept(exchange)) {
       answer.body = await response.text().catch(() => '');
       answer.headers = await response.allHeaders().catch(() => ({}));
@@ -132,17 +136,23 @@ export async function watchNetwork(
     await loaded;
     exchange.answer = answer;
   });
-  if (!keep.length) return log;
-  // The browser drops a body when the page leaves or does not read it, so it is read on its way in.
+  await keepBodies(context, open, isKept); // only with keepBodies
+  return log;
+}
+
+/** Reads a body on its way in: the browser drops it when the page leaves. */
+export async function keepBodies(
+  context: BrowserContext,
+  open: OpenRequests,
+  isKept: Filter,
+) {
   await context.route('**/*', async (route, request) => {
     const exchange = open.get(request);
+    if (!exchange?.isFetch || !isKept(exchange)) return route.fallback();
+    // A route cannot see the files in a request, and so cannot send them on.
     const type = request.headers()['content-type'] ?? '';
-    // The files in a request are hidden from a route, which could not send them on.
-    const hasFiles =
-      type.startsWith('multipart/') ||
-      (type && !exchange?.sent && request.method() !== 'GET');
-    if (!exchange?.isFetch || hasFiles || !isKept(exchange))
-      return route.fallback();
+    const isHidden = type && !exchange.sent && exchange.method !== 'GET';
+    if (isHidden || type.startsWith('multipart/')) return route.fallback();
     try {
       const response = await route.fetch({ maxRedirects: 0, timeout: 0 });
       const answer = answerTo(exchange, response.status());
@@ -153,28 +163,22 @@ export async function watchNetwork(
       await route.abort().catch(() => {});
     }
   });
-  return log;
 }
 
 /** Waits until the page that a response brings, if any, has run its scripts. */
 export async function pageLoad(context: BrowserContext, response: Response) {
-  if (!response.request().isNavigationRequest()) return;
   const isRedirect = response.status() >= 300 && response.status() < 400;
-  if (!isRedirect && !response.headers()['content-type']?.includes('html'))
-    return;
+  const isPage = response.headers()['content-type']?.includes('html');
+  if (!response.request().isNavigationRequest()) return;
+  if (!isRedirect && !isPage) return;
+  const limit = { timeout: 5000 };
   try {
     const frame = response.frame();
-    if (!frame.parentFrame())
-      await frame
-        .page()
-        .waitForEvent('load', { timeout: 5000 })
-        .catch(() => {});
+    return frame.parentFrame() ?? frame.page().waitForEvent('load', limit);
   } catch {
     // A new tab has no frame yet.
-    await context
-      .waitForEvent('page', { timeout: 5000 })
-      .then((tab) => tab.waitForLoadState())
-      .catch(() => {});
+    const tab = await context.waitForEvent('page', limit);
+    return tab.waitForLoadState('load', limit);
   }
 }
 
@@ -245,7 +249,7 @@ export function watchSockets(context: BrowserContext) {
     page.on('websocket', (socket) => {
       const url = socket.url();
       const first = { kind: 'connecting', url };
-      // Playwright tells of a socket before its handshake, and of a refusal soon after.
+      // A socket is announced before its handshake, and a refusal soon after.
       const settle = (kind: string) => {
         if (first.kind === 'connecting') first.kind = kind;
       };
@@ -279,7 +283,7 @@ export async function expectSocket(
   );
 }
 
-/** Collects console lines of these levels and, with errors, uncaught exceptions. */
+/** Collects console lines of these levels. Uncaught exceptions are errors. */
 export function watchConsole(
   context: BrowserContext,
   levels: string[],
@@ -326,7 +330,7 @@ export function watchConsole(
   };
 }
 
-/** Answers the next dialogs. The result waits for them all, and gives their messages. */
+/** Answers the next dialogs. The result waits for their messages. */
 export function answerDialogs(
   context: BrowserContext,
   answers: DialogAnswer[],
@@ -444,7 +448,7 @@ export async function cookieValue(
   return cookies.find((cookie) => cookie.name === name)?.value;
 }
 
-/** Runs SQL with bound values. Columns arrive as PostgreSQL prints them, but for true and false. */
+/** Columns arrive as PostgreSQL prints them, but for true and false. */
 export async function runQuery(sql: string, values: unknown[] = []) {
   const { Client } = await import('pg');
   const client = new Client({ connectionString: env('DATABASE_URL') });
@@ -474,7 +478,7 @@ export async function queryCount(sql: string, values: unknown[] = []) {
   return (await runQuery(sql, values)).length;
 }
 
-/** Lets a check fail without ending the test, and notes for verification what it saw. */
+/** Lets a check fail without ending the test, and notes what it saw. */
 export async function soft(
   tag: string,
   observe: Attempt<unknown>,

@@ -58,6 +58,9 @@ func printFlow(f *flow.Flow, o flow.PrintOptions, soft *Soft) (*flow.Printed, er
 		fixtures: map[string]bool{}, servers: map[int]string{}, tabs: map[int]bool{0: true},
 	}
 	p.File = jstest.NewFile(f, o, library(), slices.Concat(fixtures, ownNames, p.needs.shared)...)
+	if soft != nil {
+		p.Dir = soft.Dir
+	}
 	p.Use("test")
 	steps := p.Apart(p.BodyDepth(), p.steps)
 	setUp := p.Apart(p.BodyDepth(), p.setUp)
@@ -137,7 +140,7 @@ func (p *printer) path(path flow.Text) string {
 	if path.IsLiteral() && !jstest.Inside(p.Options.Root, string(path)) {
 		return p.Text(path)
 	}
-	return p.Call("pathOf", p.Text(flow.Text(jstest.Relative(filepath.Dir(p.Options.Path), string(path)))))
+	return p.Call("pathOf", p.Text(flow.Text(jstest.Relative(p.Dir, string(path)))))
 }
 
 // setUp writes the start of the test's body.
@@ -171,6 +174,7 @@ func (p *printer) watch() {
 		for _, match := range p.needs.content {
 			if wide := p.WideMatch(match); !slices.Contains(kept, wide) {
 				kept = append(kept, wide)
+				p.Use("keepBodies")
 			}
 		}
 		p.Line("const network = await %s;", p.Call("watchNetwork", p.fixture("context"), jstest.When(kept != nil, jscode.Array(kept...))))

@@ -13,6 +13,8 @@ const OutcomesVariable = "TESTWRIGHT_OUTCOMES"
 
 // Soft says how a flow is printed for a replay. A replay's screenshots always go to the runner's own folder.
 type Soft struct {
+	// Dir is the folder that the replay runs in.
+	Dir string
 	// Checks lets those checks fail softly whose values could vary. Any other still ends the test.
 	Checks bool
 	// StandIn returns what to read in place of an element that a check finds by its text, or nil.
