@@ -267,10 +267,15 @@ func (r *request) attribute() reason {
 	return ""
 }
 
-// isDelayed also knows a debounce whose timer a framework's scheduler hides.
+// isDelayed recognises a timer that is not known to be this action's, and a debounce whose timer a
+// framework's scheduler hides.
 func (r *request) isDelayed() bool {
-	typing := r.after.previous.Action
-	return r.http.Timer != "" || !r.write && typing.Kind == timeline.Input && r.carries([]string{typing.Value}) && r.lag() > prompt/3
+	isOwnTimer := func(other *request) bool { return other.http.Timer != "" && !other.overlaps }
+	if r.http.Timer != "" && r.lag() > prompt && !slices.ContainsFunc(r.after.requests, isOwnTimer) {
+		return true
+	}
+	before := r.after.previous.Action
+	return !r.write && before.Kind == timeline.Input && r.carries([]string{before.Value}) && (r.http.Timer != "" || r.lag() > prompt/3)
 }
 
 func (r *request) followsEarlierAnswer() bool {

@@ -25,9 +25,10 @@ type deriver struct {
 	page         *request             // the latest HTML page among the calls
 	tabs         map[int]*tab         // by the recording's numbers
 	endpoints    map[string]*endpoint // by request.endpoint
-	shown        map[string]bool      // the shapes, frames and outcomes that an earlier step checks already
+	shown        map[string]bool      // the shapes and frames that an earlier step checks already
 	toasts       map[string]bool      // messages that go away by themselves, by targetKey
 	restless     map[string]bool      // what changes by itself, by targetKey and by its text without digits
+	sightings    map[string]int       // after how many actions each text appeared
 	statuses     map[string]int       // the last status that a step checked, by matchKey
 	shownInCalls map[string]bool
 }
@@ -37,7 +38,7 @@ func Flow(t *timeline.Timeline, o Options) (*flow.Flow, error) {
 	d := &deriver{
 		Options: o, events: inOrder(t.Events), flow: &flow.Flow{},
 		tabs: map[int]*tab{}, shown: map[string]bool{}, toasts: map[string]bool{},
-		restless: map[string]bool{}, statuses: map[string]int{}, shownInCalls: map[string]bool{},
+		restless: map[string]bool{}, sightings: map[string]int{}, statuses: map[string]int{}, shownInCalls: map[string]bool{},
 	}
 	d.correlate()
 	kept, err := d.selectMoments()

@@ -20,14 +20,14 @@ const (
 	worthHeading  = 60  // a heading or a dialog: where the user now is
 	worthText     = 55
 	worthOldEcho  = 42 // it shows what the user entered some time ago
+	worthValue    = 35 // a field that the page filled or emptied
 	worthAppeared = 30
-	worthValue    = 28
 	worthVanished = 25
 	worthState    = 20
 
 	// What is taken off.
 	weakLocator = 25 // a position or a vague pattern may fail, or pass, for the wrong reason
-	oldNews     = 15 // an earlier step checks the same
+	oldNews     = 15 // it appeared after earlier actions too, as a banner does; twice that if it did so often
 	moreOfAKind = 60 // this step checks something like it
 
 	// The least that a step's first outcome must be worth, and each further one unless the step wrote.
@@ -44,8 +44,6 @@ type outcome struct {
 	rank, worth int // as the list above has it, and after what is taken off
 	check       flow.Check
 }
-
-func (o outcome) key() string { return targetKey(&o.Target) + string(o.Kind) + o.Text }
 
 // pageChecks say where a tab went and what it then showed.
 func (r resolver) pageChecks(tab int) []flow.Check {
@@ -67,7 +65,7 @@ func (r resolver) pageChecks(tab int) []flow.Check {
 	}
 	for i, o := range m.best(outcomes) {
 		o.check.Critical, o.check.Timeout = i == 0, m.timeoutFor(o.seen)
-		checks, r.shown[o.key()] = append(checks, o.check), true
+		checks = append(checks, o.check)
 	}
 	return append(checks, counts...)
 }
@@ -107,7 +105,11 @@ func (r resolver) appraise(o outcome) outcome {
 			o.check.Kind, o.check.Expect, o.rank = flow.HasValue, text.expectation(), worthValue
 		}
 	}
-	o.worth = o.rank - weakLocator*btoi(cost >= costPosition) - oldNews*btoi(r.shown[o.key()] && !o.Live)
+	if o.worth = o.rank - weakLocator*btoi(cost >= costPosition); o.Kind == timeline.Appeared && !o.Live && o.rank != worthEcho {
+		key := roleOf(&o.Target) + " " + o.Text
+		o.worth -= oldNews*min(r.sightings[key], 2) + min(r.sightings[key], oldNews/2)
+		r.sightings[key]++
+	}
 	return o
 }
 
