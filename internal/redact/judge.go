@@ -13,7 +13,7 @@ var (
 	nonValues = set(`null nil none undefined true false nan string str object any required optional missing invalid
 		expired empty unset redacted [redacted] <redacted> [filtered] [hidden] [object`)
 	// commonPasswords are long enough to pass for rare, and are also ordinary words in an application.
-	commonPasswords = set("administrator administrador authentication 12345678 123456789 1234567890 00000000 11111111")
+	commonPasswords = set("password1 password2 administrator administrador authentication 12345678 123456789 1234567890 00000000 11111111")
 	// complaints are the words of a message about a password.
 	complaints = set(`is are was must required invalid incorrect wrong should cannot can not too your please enter least
 		match missing expired password passwords token field blank option flag argument and or to`)

@@ -156,11 +156,18 @@ func (r *Redactor) target(t *element.Target) *element.Target {
 	if t.Fingerprint != nil {
 		f := *t.Fingerprint
 		r.all(shown, &f.Name, &f.ID, &f.FieldName, &f.TestID, &f.Alt, &f.Title, &f.Placeholder, &f.Context, &f.XPath, &f.IDXPath)
-		f.Text, f.Near, f.Href = r.content(f.Text, shown, true), r.content(f.Near, shown, true), r.url(f.Href)
+		f.Text, f.Near, f.Href = r.excerpt(f.Text), r.excerpt(f.Near), r.url(f.Href)
 		f.Classes = each(f.Classes, func(class *string) { r.all(shown, class) })
 		redacted.Fingerprint = &f
 	}
 	return &redacted
+}
+
+// excerpt redacts a page's text that was cut if it was long. A short label such as "Password" is whole,
+// and is not the start of "Password-123".
+func (r *Redactor) excerpt(text string) string {
+	const shortestCut = 60
+	return r.content(text, shown, len(text) >= shortestCut)
 }
 
 func (r *Redactor) locator(l *element.Locator) {

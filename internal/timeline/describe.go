@@ -75,7 +75,7 @@ func (e *Event) Summary() string {
 	case Request:
 		words = []string{e.Method, Clip(e.URL, maxLine), "→", cmp.Or(strings.TrimPrefix(strconv.Itoa(e.Status), "0"), e.Error, "no answer")}
 	case BackendLog, Console:
-		words = []string{e.Level, e.Service, e.Message}
+		words = []string{e.Level, e.Service, e.gist(), e.exception()}
 	case AssertionPassed, AssertionFailed:
 		words = []string{cmp.Or(e.Assertion, e.Message)}
 	case FrameSent, FrameReceived:
@@ -95,6 +95,38 @@ func (e *Event) Summary() string {
 		words[i] = FirstLine(word)
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+// gist leaves off what a log line repeats of the event's own fields: its time, level and trace id.
+func (e *Event) gist() string {
+	text := strings.TrimSpace(e.Message)
+	for e.Type == BackendLog {
+		word, rest, more := strings.Cut(text, " ")
+		word = strings.Trim(word, "[]:")
+		isTime := len(word) >= len("15:04:05") && strings.ContainsAny(word, "-:") && strings.Trim(word, "0123456789-:.,+TZ") == ""
+		if !more || !isTime && !strings.EqualFold(word, e.Level) {
+			break
+		}
+		text = strings.TrimSpace(rest)
+	}
+	if e.TraceID != "" {
+		text = strings.Replace(text, " trace_id="+e.TraceID, "", 1)
+	}
+	return text
+}
+
+// exception is the line of a stack trace that names the error, unless the message has it. Python names
+// it last, and others first.
+func (e *Event) exception() string {
+	stack := strings.TrimSpace(e.StackTrace)
+	if strings.HasPrefix(stack, "Traceback") {
+		stack = stack[strings.LastIndexByte(stack, '\n')+1:]
+	}
+	line := FirstLine(stack)
+	if e.Type != BackendLog || !strings.Contains(line, ": ") || strings.HasPrefix(line, "at ") || strings.Contains(e.Message, line) {
+		return ""
+	}
+	return "| " + line
 }
 
 func (b *Body) summary() string {

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -57,6 +58,8 @@ type row struct {
 	SetupMS    float64         `json:"setup_ms"`
 	Block      int             `json:"block"`
 	Headline   string          `json:"headline,omitempty"`
+	Expected   string          `json:"expected,omitempty"`
+	Actual     string          `json:"actual,omitempty"`
 	Faults     []fault         `json:"faults,omitempty"`
 }
 
@@ -138,8 +141,11 @@ func (p *page) head() {
 func (p *page) rowOf(entry *Entry, startMS float64) row {
 	r := row{
 		TraceID: entry.TraceID, Title: timeline.Clip(entry.Title(), 400), File: timeline.Place(entry.FilePath, entry.Line),
-		Lane: p.shardOf[entry.RunID] + cmp.Or(entry.Worker, "main"), Status: entry.Status, StartMS: startMS,
+		Lane: p.shardOf[entry.RunID] + strings.TrimSpace("worker "+entry.Worker), Status: entry.Status, StartMS: startMS,
 		DurationMS: entry.DurationMS, SetupMS: entry.SetupMS, Block: p.blocks, Headline: entry.Headline(),
+	}
+	if f := entry.Failure; f != nil {
+		r.Expected, r.Actual = timeline.Clip(f.Expected, 200), timeline.Clip(f.Actual, 200)
 	}
 	if entry.Status.IsFailure() {
 		for _, e := range entry.Faults(3) {

@@ -78,7 +78,6 @@ func sweepRows[T any](w *Writer, table, field string, budget int, redact func(T)
 			before, budget = r.id, budget-len(r.lines)
 			clean, err := redactAgain(w, r.lines, redact)
 			if clean != nil {
-				w.rewrote = true
 				_, err = w.db.Exec("UPDATE "+table+" SET "+field+" = ? WHERE rowid = ?", clean, r.id)
 			}
 			if err != nil {
@@ -98,4 +97,18 @@ func (w *Writer) sweepAll() error {
 		return err
 	}
 	return sweepRows(w, "attempts", "json", math.MaxInt, w.redactor.Attempt)
+}
+
+// finalSweep also empties the write-ahead log, which has the rows as they were.
+func (w *Writer) finalSweep() error {
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
+	if w.learnedAtFlush == w.learnedAtStart {
+		return nil
+	}
+	if err := w.sweepAll(); err != nil {
+		return err
+	}
+	_, err := w.db.Exec("PRAGMA wal_checkpoint(truncate)")
+	return err
 }

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,10 +35,8 @@ type Writer struct {
 	ticking sync.WaitGroup
 	// flushing keeps batches in order. It is taken before mu.
 	flushing sync.Mutex
-	// These belong to whoever flushes: the redactor's count at the start and at the last flush, and
-	// whether a saved row had to be redacted again.
+	// The redactor's count at the start and at the last flush. They belong to whoever flushes.
 	learnedAtStart, learnedAtFlush int
-	rewrote                        bool
 
 	mu       sync.Mutex
 	redactor *redact.Redactor
@@ -217,20 +213,6 @@ func (w *Writer) save(b *batch, run timeline.Run, learned int) error {
 	return err
 }
 
-// finalSweep also empties the write-ahead log, which has the rows as they were.
-func (w *Writer) finalSweep() error {
-	w.flushing.Lock()
-	defer w.flushing.Unlock()
-	if w.learnedAtFlush == w.learnedAtStart {
-		return nil
-	}
-	if err := w.sweepAll(); err != nil || !w.rewrote {
-		return err
-	}
-	_, err := w.db.Exec("PRAGMA wal_checkpoint(truncate)")
-	return err
-}
-
 func (w *Writer) putBack(taken *batch, cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -273,30 +255,4 @@ func (w *Writer) release() {
 	_ = w.lock.Close()
 	_ = os.Remove(w.lock.Name())
 	_ = os.Remove(w.store.folder(w.id)) // it stays if it holds screenshots
-}
-
-// SetExtra keeps a small JSON value with a run, until the run is pruned.
-func (s *Store) SetExtra(runID, key string, value []byte) error {
-	if !json.Valid(value) {
-		return errors.New("the extra " + key + " is not JSON")
-	}
-	redactor, err := redact.New(s.options.Redact, os.Environ())
-	if err != nil {
-		return err
-	}
-	saved, err := read(s, column[int], "INSERT OR REPLACE INTO extras SELECT seq, ?, ? FROM runs WHERE id = ? RETURNING run",
-		key, redactor.JSON(value), runID)
-	if err == nil && len(saved) == 0 {
-		return notFound(runID)
-	}
-	return err
-}
-
-// Extra returns what SetExtra kept, or nil.
-func (s *Store) Extra(runID, key string) ([]byte, error) {
-	found, err := read(s, column[[]byte], "SELECT extras.json FROM extras JOIN runs ON run = seq WHERE id = ? AND key = ?", runID, key)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
 }

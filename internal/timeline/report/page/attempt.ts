@@ -27,7 +27,8 @@ function facts(row: Row, timeline: Timeline): HTMLElement {
     fact("took ", duration(row.duration_ms)),
     fact("setup ", timeline.setup_ms && duration(timeline.setup_ms)),
     fact("teardown ", timeline.teardown_ms && duration(timeline.teardown_ms)),
-    fact(`${timeline.runner ?? "worker"} `, row.lane),
+    fact("on ", row.lane),
+    fact("under ", timeline.runner),
     fact("trace ", row.id),
   );
 }

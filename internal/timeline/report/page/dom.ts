@@ -64,11 +64,13 @@ export function place(element: HTMLElement, start: number, length: number, whole
 }
 
 /** Marks round times along a span. */
-export function axis(whole: number): HTMLElement {
-  const magnitude = 10 ** Math.floor(Math.log10(Math.max(whole, 1) / 6));
-  const step = magnitude * ([1, 2, 5].find((factor) => whole / (factor * magnitude) <= 7) ?? 10);
+export function axis(whole: number, scale = 1): HTMLElement {
+  const visible = Math.max(whole / scale, 1);
+  const magnitude = 10 ** Math.floor(Math.log10(visible / 6));
+  const step = magnitude * ([1, 2, 5].find((factor) => visible / (factor * magnitude) <= 7) ?? 10);
   const ticks = set(el(".axis"), { "aria-hidden": "true" });
-  for (let at = 0; at < whole * 0.95; at += step) ticks.append(place(el("span", duration(at)), at, 0, whole));
+  for (let at = 0; at < whole - visible / 20; at += step)
+    ticks.append(place(el("span", duration(at)), at, 0, whole));
   return ticks;
 }
 

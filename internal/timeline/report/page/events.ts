@@ -12,13 +12,11 @@ function matchLabel(match: string | undefined) {
   return label && title && set(el("span.match", label), { title, "data-match": match ?? "" });
 }
 
-const typeLabel = (event: Pick<Event, "type" | "category">) =>
-  set(
-    el("span.type", event.category ?? event.type.replace(/^(user|test|network):/, "").replaceAll(":", " ")),
-    {
-      "data-kind": kindOf(event),
-    },
-  );
+function typeLabel(event: Pick<Event, "type" | "category">): HTMLElement {
+  const words = event.type.replace(/^(user|test|network):/, "").replaceAll(":", " ");
+  const name = words.replace(" started", " began").replace(" completed", " ended").replace("websocket", "ws");
+  return set(el("span.type", event.category ?? name), { "data-kind": kindOf(event) });
+}
 
 export function faultLine(event: Pick<Event, "type" | "summary" | "match">): HTMLElement {
   return el(".fault", typeLabel(event), el("code.name", event.summary), matchLabel(event.match));
@@ -67,11 +65,18 @@ function fieldsOf(event: Event): [string, unknown][] {
     source_file: file && (line ? `${file}:${line}` : file),
     match: matches.get(match)?.[1],
     payload: bodyText(payload),
-    request_headers: headerText(http?.request_headers),
     request_body: bodyText(http?.request_body),
-    response_headers: headerText(http?.response_headers),
     response_body: bodyText(http?.response_body),
+    request_headers: headerText(http?.request_headers),
+    response_headers: headerText(http?.response_headers),
   }).filter(([, value]) => value);
+}
+
+/** A line of log text seldom names its request, so time is all that ties the two. */
+function loggedDuring(request: Event, line: Event): boolean {
+  if (request.type !== "network:request" || line.type !== "backend:log" || line.parent) return false;
+  const after = timeOf(line.timestamp) - timeOf(request.timestamp);
+  return after >= 0 && after <= (request.duration_ms ?? 0);
 }
 
 export const field = (name: string, ...value: Child[]) => [el("dt", name), el("dd", ...value)];
@@ -146,6 +151,7 @@ export class EventList {
       "dl",
       ...this.links("part of", (other) => Boolean(event.parent) && other.id === event.parent),
       ...this.links("led to", (other) => Boolean(event.id) && other.parent === event.id),
+      ...this.links("meanwhile", (other) => loggedDuring(event, other)),
       ...fieldsOf(event).flatMap(([name, value]) => field(name.replaceAll("_", " "), el("pre", text(value)))),
     );
   }

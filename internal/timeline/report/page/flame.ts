@@ -19,8 +19,8 @@ function laneOf({ type, duration_ms, fault }: Event): string | undefined {
   if (phases.get(type)) return duration_ms ? "steps" : undefined;
   if (type === "network:request") return "requests";
   if (type === "backend:span" || (type === "backend:log" && fault)) return "backend";
-  const lasts = duration_ms && !type.startsWith("test:");
-  return lasts || type.startsWith("user:") || type === "assertion:failed" ? "steps" : undefined;
+  if (type === "assertion:failed") return "failure";
+  return (duration_ms && !type.startsWith("test:")) || type.startsWith("user:") ? "steps" : undefined;
 }
 
 function barOf(at: number, event: Event, origin: number): Bar {
@@ -62,16 +62,31 @@ export function flameGraph(row: Row, timeline: Timeline) {
 
   const draw = ({ at, event, start, length }: Bar) => {
     const name = phases.get(event.type) ?? (event.summary || event.type).replace(/https?:\/\/[^/\s]+/, "");
-    const bar = link(isWrong(event) ? ".bar.wrong" : ".bar", addressOf(row, at), length > whole / 30 && name);
+    const bar = link(isWrong(event) ? ".bar.wrong" : ".bar", addressOf(row, at), el("span", name));
     set(bar, { "data-kind": kindOf(event), title: `${name} (${duration(length)})`, tabindex: "-1" });
     return place(bar, start - first, length, whole);
   };
   const chart = el(".chart.flame", el("span"), axis(whole));
-  for (const lane of ["steps", "requests", "backend"]) {
+  for (const lane of ["steps", "requests", "backend", "failure"]) {
     const own = bars.filter((bar) => laneOf(bar.event) === lane);
     const tracks = stack(own, whole / 1000).map((level) => el(".track", ...level.map(draw)));
     if (tracks.length) chart.append(el("span.label", lane), el(".lane", ...tracks));
   }
   const note = all.length > maxBars ? `The longest ${maxBars} of ${count(all.length, "bar")}.` : "";
-  return card("Flame graph", note, set(chart, { "aria-hidden": "true" }));
+  const graph = card("Flame graph", note, el(".scroller", set(chart, { "aria-hidden": "true" })));
+  graph.querySelector("header")?.append(zoom(chart, whole));
+  return graph;
+}
+
+function zoom(chart: HTMLElement, whole: number): HTMLElement {
+  const slider = set(el("input") as HTMLInputElement, { type: "range", max: "5", step: "0.25", value: "0" });
+  slider.addEventListener("input", () => {
+    const scroller = chart.parentElement as HTMLElement;
+    const middle = (scroller.scrollLeft + scroller.clientWidth / 2) / scroller.scrollWidth;
+    const scale = 2 ** slider.valueAsNumber;
+    chart.style.width = `${100 * scale}%`;
+    chart.querySelector(".axis")?.replaceWith(axis(whole, scale));
+    scroller.scrollLeft = middle * scroller.scrollWidth - scroller.clientWidth / 2;
+  });
+  return el("label.zoom.quiet", "Zoom", slider);
 }

@@ -11,6 +11,8 @@ export interface Row {
   setup_ms: number;
   block: number;
   headline?: string;
+  expected?: string;
+  actual?: string;
   faults?: Pick<Event, "type" | "summary" | "match">[];
 }
 

@@ -44,11 +44,15 @@ function notes() {
 
 function failure(test: Test): HTMLElement {
   const row = test.telling;
+  const side = (name: string, value?: string) =>
+    value && el(".fault", el(`span.type.${name}`, name), el("code.name", value));
   return link(
     ".failure",
     addressOf(row),
     el(".heading", badge(test.verdict), el("b", row.title), el("span.quiet", row.file)),
     el("code.headline", row.headline),
+    side("expected", row.expected),
+    side("actual", row.actual),
     ...(row.faults ?? []).map(faultLine),
   );
 }
@@ -58,12 +62,17 @@ function workers(): HTMLElement {
   // A bar for each of thousands of attempts would be slow, and most would fall on the same pixel.
   const drawnUntil = new Map<string, number>();
   for (const row of index.attempts) {
+    if (row.status === "skipped") continue;
     const end = row.start_ms + row.duration_ms;
     if (!hasFailed(row.status) && end < (drawnUntil.get(row.lane) ?? 0)) continue;
     drawnUntil.set(row.lane, end + index.duration_ms / 300);
     const lane = lanes.get(row.lane) ?? el(".track");
     const title = `${row.title} (${duration(row.duration_ms)})`;
-    const bar = set(link(".bar", addressOf(row)), { "data-status": row.status, title, tabindex: "-1" });
+    const bar = set(link(".bar", addressOf(row), row.duration_ms > index.duration_ms / 20 && row.title), {
+      "data-status": row.status,
+      title,
+      tabindex: "-1",
+    });
     lane.append(place(bar, row.start_ms, row.duration_ms, index.duration_ms));
     lanes.set(row.lane, lane);
   }
@@ -94,7 +103,10 @@ function ranking(title: string, items: Ranked[]) {
 }
 
 function slowestAttempts(title: string, time: (row: Row) => number) {
-  const slowest = index.attempts.filter((row) => time(row) > 0).sort((a, b) => time(b) - time(a));
+  const slowest = tests
+    .map((test) => test.attempts.reduce((a, b) => (time(b) > time(a) ? b : a)))
+    .filter((row) => time(row) > 0 && row.status !== "skipped")
+    .sort((a, b) => time(b) - time(a));
   return ranking(
     title,
     slowest.slice(0, 10).map((row) => ({ address: addressOf(row), name: row.title, ms: time(row) })),

@@ -44,9 +44,13 @@ async function failureByKeyboard() {
   expect([fixture.y > setup.y, step.y === setup.y, click.y > step.y]).toEqual([true, true, true]);
   expect(step.width / setup.width).toBeCloseTo(3.5, 1);
 
+  await page.getByLabel("Zoom").fill("1");
+  expect((await box("pay")).width / step.width).toBeGreaterThan(1.9);
+
   await page.locator('.flame .bar[title^="POST"]').click();
   const request = page.locator(".event[open]").first();
   await expect(request).toContainText('"error": "gateway"');
+  await expect(request.locator("dd a")).toHaveText([/gateway timed out/, /checkpoint/]);
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await expect(page.locator(".event > summary:focus")).toContainText("gateway timed out");
