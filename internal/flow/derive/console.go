@@ -13,6 +13,8 @@ var (
 	// These depend on the browser, and not on the application.
 	browserLine = lazyPattern(`(chrome|moz)-extension://|Download the \w+ DevTools|/favicon\.ico\b`)
 	failedLoad  = lazyPattern(`^Failed to load resource: .*?(status of \d+|net::)`)
+	// A count or a row's number. A status has three digits, and stays.
+	counter = lazyPattern(`\b\d\d?\b`)
 	// A runner words the start of an exception in its own way.
 	exceptionStart = lazyPattern(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
 	// An address has a port and ids in it, and each tool prints an object or a format differently.
@@ -32,13 +34,12 @@ func (d *deriver) consoleRule() *flow.Console {
 		}
 	}
 	var seen []string
-	allowed, m := map[string]bool{}, d.moments[0]
-	for i := range d.events {
-		e := &d.events[i]
-		for m.next != nil && !m.next.Time.After(e.Time) {
-			m = m.next
+	allowed, read := map[string]bool{}, map[string]bool{}
+	for e, m := range d.eventsWithMoments() {
+		if isWatched := isError(e) && rule.Errors || isWarning(e) && rule.Warnings; !isWatched || read[e.Message+e.URL] {
+			continue
 		}
-		if !(isError(e) && rule.Errors || isWarning(e) && rule.Warnings) || browserLine().MatchString(e.URL+" "+e.Message+e.StackTrace) ||
+		if read[e.Message+e.URL] = true; browserLine().MatchString(e.URL+" "+e.Message+e.StackTrace) ||
 			slices.ContainsFunc(ignored, func(p *regexp.Regexp) bool { return p.MatchString(e.Message) || e.URL != "" && p.MatchString(e.URL) }) {
 			continue
 		}
@@ -81,5 +82,6 @@ func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string
 	if steady.substance() < 2*enoughText { // so short a text must be the whole line
 		return `(^|: )` + d.values.forChecks().phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
 	}
-	return strings.TrimSpace(strings.TrimSuffix(steady.pattern(), `.*`)), `"` + steady.String() + `"`
+	pattern = strings.TrimSpace(strings.TrimSuffix(steady.pattern(), `.*`))
+	return counter().ReplaceAllLiteralString(pattern, anyNumber), `"` + steady.String() + `"`
 }

@@ -5,6 +5,7 @@
 package derive
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -15,30 +16,36 @@ import (
 // A deriver holds what is known of one recording while its flow is written.
 type deriver struct {
 	Options
-	events   []timeline.Event
-	requests []*request
-	frames   []*frame
-	moments  []*moment
-	values   *ledger
-	flow     *flow.Flow
+	events      []timeline.Event
+	requests    []*request
+	frames      []*frame
+	moments     []*moment
+	values      *ledger
+	endpoints   map[string]*endpoint    // by request.route
+	frameBodies map[string][]flow.Value // by frame.kind
+	restless    map[string]bool         // what changes by itself, by targetKey and by its text without digits
 
-	page         *request             // the latest HTML page among the calls
-	tabs         map[int]*tab         // by the recording's numbers
-	endpoints    map[string]*endpoint // by request.endpoint
-	shown        map[string]bool      // the shapes and frames that an earlier step checks already
-	toasts       map[string]bool      // messages that go away by themselves, by targetKey
-	restless     map[string]bool      // what changes by itself, by targetKey and by its text without digits
-	sightings    map[string]int       // after how many actions each text appeared
-	statuses     map[string]int       // the last status that a step checked, by matchKey
+	flow *flow.Flow
+	progress
+}
+
+// progress is what the steps so far have done and checked.
+type progress struct {
+	tabs         map[int]*tab    // by the recording's numbers
+	shown        map[string]bool // the shapes and kinds of frame that are checked
 	shownInCalls map[string]bool
+	statuses     map[string]int  // the last that was checked, by matchKey
+	sightings    map[string]int  // after how many actions each text appeared
+	toasts       map[string]bool // messages that go away by themselves, by targetKey
+	page         *request        // the latest HTML page among the calls
 }
 
 // Flow derives the comprehensive test of a recording. The caller sets its Source, and applies a style.
 func Flow(t *timeline.Timeline, o Options) (*flow.Flow, error) {
-	d := &deriver{
-		Options: o, events: inOrder(t.Events), flow: &flow.Flow{},
-		tabs: map[int]*tab{}, shown: map[string]bool{}, toasts: map[string]bool{},
-		restless: map[string]bool{}, sightings: map[string]int{}, statuses: map[string]int{}, shownInCalls: map[string]bool{},
+	d := &deriver{Options: o, events: inOrder(t.Events), frameBodies: map[string][]flow.Value{}, restless: map[string]bool{}, flow: &flow.Flow{}}
+	d.progress = progress{
+		tabs: map[int]*tab{}, shown: map[string]bool{}, shownInCalls: map[string]bool{},
+		statuses: map[string]int{}, sightings: map[string]int{}, toasts: map[string]bool{},
 	}
 	d.correlate()
 	kept, err := d.selectMoments()
@@ -70,6 +77,21 @@ func inOrder(events []timeline.Event) []timeline.Event {
 		return events
 	}
 	return slices.SortedStableFunc(slices.Values(events), byTime)
+}
+
+// eventsWithMoments pairs each event with the latest action before it, or else with the first action.
+func (d *deriver) eventsWithMoments() iter.Seq2[*timeline.Event, *moment] {
+	return func(yield func(*timeline.Event, *moment) bool) {
+		m := d.moments[0]
+		for i := range d.events {
+			for m.next != nil && !m.next.Time.After(d.events[i].Time) {
+				m = m.next
+			}
+			if !yield(&d.events[i], m) {
+				return
+			}
+		}
+	}
 }
 
 // viewport is kept because a page of another width may hide the very controls that were used.

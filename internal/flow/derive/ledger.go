@@ -33,7 +33,7 @@ type ledger struct {
 	secrets   map[string][]*source // by name, in order of time
 	supplied  map[string]bool      // the secrets that the user entered
 	variables map[variableName]int // how often each was asked for
-	// wary takes any long number for an id. A check loses little by that, but an action's locator may lose its element.
+	// wary takes any long number for an id, and any recent date for one that moves. A check loses little by that, but an action's locator may lose its element.
 	wary bool
 }
 

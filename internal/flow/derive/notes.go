@@ -112,12 +112,7 @@ func (d *deriver) noteErrors(kept []*moment) {
 		return
 	}
 	var errors []string
-	m := d.moments[0]
-	for i := range d.events {
-		e := &d.events[i]
-		for m.next != nil && !m.next.Time.After(e.Time) {
-			m = m.next
-		}
+	for e, m := range d.eventsWithMoments() {
 		if problem := problemOf(e); problem != "" && m.kept {
 			errors = append(errors, fmt.Sprintf("%s (after: %s)", problem, m.step.Title))
 		}

@@ -118,6 +118,9 @@ func (d *deriver) attributeFrames() {
 	series := map[string][]occurrence{}
 	for _, f := range d.frames {
 		series[f.kind] = append(series[f.kind], occurrence{f.Time, f.after})
+		if f.body != nil {
+			d.frameBodies[f.kind] = append(d.frameBodies[f.kind], f.body)
+		}
 	}
 	recurring := map[string]bool{}
 	for kind, occurrences := range series {
@@ -211,16 +214,10 @@ func (r resolver) describeFrame(f *frame, check *flow.SocketCheck) {
 		}
 		return
 	}
-	if r.shown[f.kind] && len(f.fields) > 0 {
+	if r.shown[f.kind] {
 		return
 	}
-	var samples []flow.Value
-	for _, other := range r.frames {
-		if other.kind == f.kind {
-			samples = append(samples, other.body)
-		}
-	}
-	shape := frameShape(samples, max(r.Assertions.Network.ResponseShapeDepth, 1))
+	shape := frameShape(r.frameBodies[f.kind], max(r.Assertions.Network.ResponseShapeDepth, 1))
 	// The fields that pick the frame are checked already.
 	shape.Keys = slices.DeleteFunc(shape.Keys, func(key flow.ShapeKey) bool { return len(f.fields) > 0 && key.Name == f.fields[0].Path[0] })
 	if shape.Type != flow.AnyType && (len(shape.Keys) > 0 || len(f.fields) == 0) {

@@ -93,6 +93,8 @@ func (r resolver) phraseCost(p phrase, substance int) int {
 		return costBroken
 	case substance < enoughText:
 		return costVague
+	case !r.checking && slices.ContainsFunc(p, func(part piece) bool { return part.wildcard == anyText && part.secret == "" }):
+		return costVague // the recorder would have left the time out, if the rest had been unique
 	}
 	return costLoosened
 }

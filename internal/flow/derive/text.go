@@ -33,6 +33,9 @@ func (l *ledger) phrase(text string, m *moment) phrase {
 		}
 		from := 0
 		for _, at := range findMoments(part.Text, m.Time) {
+			if !l.wary && isOtherDay(part.Text[at[0]:at[1]], m.Time) {
+				continue
+			}
 			p = l.appendWords(p, part.Text[from:at[0]], m)
 			p = p.add(piece{text: part.Text[at[0]:at[1]], wildcard: anyText}, m)
 			from = at[1]

@@ -27,6 +27,7 @@ const (
 var (
 	// momentPattern is compiled on first use, to spare the commands that derive nothing.
 	momentPattern = lazyPattern(`\b(?:` + weekday + `(?:` + dateForms + `)(?:(?:T|,? |,? at )` + clockTime + `)?|` + clockTime + `|` + elapsed + `)`)
+	datePattern   = lazyPattern(dateForms)
 	uuidPattern   = lazyPattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
 	yearPattern   = lazyPattern(`\b(?:19|20)\d\d`)
 	slotPattern   = lazyPattern(`^\d\d?:(\d[05])(?:[^:]|$)`)
@@ -60,6 +61,15 @@ func isFixedMoment(text string, now time.Time) bool {
 	// Nearly all time zones differ by half hours. A clock shows the action's minute, or one next to it.
 	minute, _ := strconv.Atoi(slot[1])
 	return (now.Minute()-minute+61)%30 > 2
+}
+
+// isOtherDay reports whether a text has a date, and that is not within a day of now in any order of its numbers.
+func isOtherDay(text string, now time.Time) bool {
+	date := datePattern().FindString(text)
+	return date != "" && !slices.ContainsFunc(strings.FieldsFunc(date, func(r rune) bool { return !unicode.IsDigit(r) }), func(number string) bool {
+		day, _ := strconv.Atoi(number)
+		return day == now.Day() || day == now.AddDate(0, 0, -1).Day() || day == now.AddDate(0, 0, 1).Day()
+	})
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
