@@ -37,7 +37,7 @@ steps:
       - check: response
         params:
           status: 200
-          fields: { title: 1.10, done: false, plan.days: { at_least: 1 } }
+          fields: { title: 1.10, done: false, author.role: { not_equals: member } }
 
   - action: send_api_request
     description: Delete it

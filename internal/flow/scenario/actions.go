@@ -55,8 +55,8 @@ func init() {
 		"upload_file upload":             (*builder).upload,
 		"drag drag_and_drop":             (*builder).drag,
 		"wait sleep pause":               (*builder).wait,
-		"wait_for_toast":                 waitingFor(toastSelector),
-		"wait_for_modal wait_for_dialog": waitingFor(modalSelector),
+		"wait_for_toast":                 waitingFor("a toast", toastSelector),
+		"wait_for_modal wait_for_dialog": waitingFor("a dialog", modalSelector),
 		"screenshot take_screenshot":     (*builder).screenshot,
 		"logout log_out sign_out":        (*builder).logout,
 		"assert verify expect":           (*builder).assert,
@@ -262,8 +262,9 @@ func (b *builder) waitForLoad(p *fields, step *flow.Step) {
 	step.Action = flow.Action{Kind: flow.WaitForLoad, State: cmp.Or(b.choice(p.main("state"), "load", "domcontentloaded", "networkidle"), "load")}
 }
 
-func waitingFor(selector string) actionReader {
+func waitingFor(what, selector string) actionReader {
 	return func(b *builder, p *fields, step *flow.Step) {
+		step.Title = cmp.Or(step.Title, "Wait for "+what)
 		step.Action = flow.Action{Kind: flow.WaitFor, Target: b.notice(p, selector, p.main("message", "text", "expected")), State: "visible"}
 	}
 }

@@ -52,7 +52,7 @@ func (c *condition) unexpected() string {
 	case len(c.tokens) == 0:
 		c.err = fmt.Errorf("it ends too soon")
 	default:
-		c.err = fmt.Errorf("%q is not expected there", flow.Text(c.tokens[0]).String())
+		c.err = fmt.Errorf("%q is not expected there", c.release(flow.Text(c.tokens[0])).String())
 	}
 	c.tokens = nil
 	return ""

@@ -13,16 +13,6 @@ import (
 
 var sqlKeys = []string{"query", "sql", "test_query"}
 
-// A statement is SQL while its values are being bound.
-type statement struct{ params []flow.Value }
-
-func (s *statement) bind(value flow.Value) string {
-	s.params = append(s.params, value)
-	return fmt.Sprintf("$%d", len(s.params))
-}
-
-func quoteIdentifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
 func (b *builder) identifier(n *tree.Node) string {
 	name := b.word(n)
 	if n != nil && name == "" {
@@ -140,8 +130,8 @@ func recordExists(wanted bool) rowsReader {
 
 func (b *builder) rawQuery(p *fields, sql *tree.Node) *flow.Query {
 	p.take("table")
-	s := statement{each(b.items(p.take("values", "params", "args", "bind")), b.value)}
-	text := s.bindReferences(b.text(sql))
+	s := statement{params: each(b.items(p.take("values", "params", "args", "bind")), b.value)}
+	text := s.bindReferences(b.sql(&s, sql))
 	return &flow.Query{SQL: text, Params: s.params}
 }
 
@@ -184,7 +174,7 @@ func (b *builder) conditions(s *statement, n *tree.Node) (conditions []string, p
 			conditions = append(conditions, b.equalities(s, item.Pairs)...)
 			continue
 		}
-		sql, err := s.translate(b.text(item))
+		sql, err := s.translate(b.sql(s, item))
 		if err != nil {
 			return nil, fmt.Sprintf("the condition %q is not understood (%v); give the whole `query` instead", b.prose(item), err)
 		}
@@ -213,32 +203,4 @@ func (b *builder) equalities(s *statement, pairs []tree.Pair) []string {
 func (s *statement) hasFieldsOf(record flow.Text, except string) string {
 	return fmt.Sprintf("NOT EXISTS (SELECT 1 FROM jsonb_each_text(%s::jsonb) AS wanted WHERE wanted.key <> %s AND to_jsonb(candidate) ->> wanted.key IS DISTINCT FROM wanted.value)",
 		s.bind(record), s.bind(flow.Text(except)))
-}
-
-// sqlPiece finds what may hold a reference: a string, or the reference alone. It passes over comments
-// and quoted names, in which a quote starts no string.
-var sqlPiece = regexp.MustCompile(`--[^\n]*|(?s:/\*.*?\*/)|"[^"]*"|'(?:[^']|'')*'|` + referenceToken)
-
-// referenceToken matches a reference in a Text. The package regexp reads its mark as U+FFFD.
-const referenceToken = `\x{fffd}[^\x{fffd}]*\x{fffd}`
-
-// bindReferences makes a parameter of each reference in raw SQL, or of the string that it stands in.
-func (s *statement) bindReferences(sql flow.Text) string {
-	if sql.IsLiteral() {
-		return string(sql)
-	}
-	return flow.Text(sqlPiece.ReplaceAllStringFunc(string(sql), func(piece string) string {
-		switch {
-		case flow.Text(piece).IsLiteral() || strings.ContainsAny(piece[:1], `-/"`):
-			return piece
-		case piece[0] == '\'':
-			return s.bind(unquoteSQL(piece))
-		}
-		return s.bind(flow.Text(piece))
-	})).String()
-}
-
-func unquoteSQL(quoted string) flow.Text {
-	quote := quoted[:1]
-	return flow.Text(strings.ReplaceAll(quoted[1:len(quoted)-1], quote+quote, quote))
 }

@@ -39,17 +39,19 @@ func (b *builder) login(p *fields, step *flow.Step) *compound {
 	userInForm, submitInForm := css(userField), css(`[type="submit"], button:not([type])`)
 	userInForm.Within, submitInForm.Within = inForm, inForm
 	secret := field("password_selector", css(passwordField))
-	actions := []flow.Action{
-		{Kind: flow.Fill, Target: field("username_selector", userInForm, css(userField)), Value: user},
-		{Kind: flow.Fill, Target: secret, Value: password},
-		{Kind: flow.Click, Target: field("submit_selector", element.Locator{By: element.Role, Value: "button", Name: loginButton, Pattern: true}, submitInForm)},
+	button := element.Locator{By: element.Role, Value: "button", Name: loginButton, Pattern: true}
+	steps := []flow.Step{
+		{Title: "Enter the name", Action: flow.Action{Kind: flow.Fill, Target: field("username_selector", userInForm, css(userField)), Value: user}},
+		{Title: "Enter the password", Action: flow.Action{Kind: flow.Fill, Target: secret, Value: password}},
+		{Title: "Send the form", Action: flow.Action{Kind: flow.Click, Target: field("submit_selector", button, submitInForm)}},
 	}
 	if page != nil || !b.isAtLoginPage(address.Origin) {
-		actions = slices.Insert(actions, 0, flow.Action{Kind: flow.Navigate, URL: address})
+		steps = slices.Insert(steps, 0, flow.Step{Action: flow.Action{Kind: flow.Navigate, URL: address}})
 	}
 	return &compound{"Log in", func() {
-		for _, action := range actions {
-			b.add(flow.Step{Pos: step.Pos, Action: action})
+		for _, part := range steps {
+			part.Pos = step.Pos
+			b.add(part)
 		}
 		b.signingIn = &flow.Step{
 			Title: "Wait for the login form to go", Pos: step.Pos, Group: b.group, Tab: b.tabs.current, Timeout: step.Timeout,
@@ -153,7 +155,7 @@ func (b *builder) logout(p *fields, step *flow.Step) {
 		for _, role := range []string{"button", "link", "menuitem"} {
 			controls = append(controls, element.Locator{By: element.Role, Value: role, Name: logoutControl, Pattern: true})
 		}
-		step.Action.Target = anyOf(controls...)
+		step.Title, step.Action.Target = cmp.Or(step.Title, "Log out"), anyOf(controls...)
 	}
 }
 
@@ -181,7 +183,8 @@ func (b *builder) fillForm(p *fields, step *flow.Step) *compound {
 					target.Locators[i].Within = new(b.locatorIn(form))
 				}
 			}
-			b.add(flow.Step{Pos: pair.Key.Pos(), Action: flow.Action{Kind: flow.SetForm, Target: target, Value: b.text(pair.Value)}})
+			action := flow.Action{Kind: flow.SetForm, Target: target, Value: b.text(pair.Value)}
+			b.add(flow.Step{Title: "Set " + pair.Key.Text, Pos: pair.Key.Pos(), Action: action})
 		}
 	}}
 }
@@ -208,7 +211,7 @@ func formField(prefix, name string) *flow.Target {
 	// An id alone could be that of a heading or of the form.
 	byName := fmt.Sprintf("input%[1]s, select%[1]s, textarea%[1]s, input%[2]s, select%[2]s, textarea%[2]s", spellings[0], spellings[1])
 	return &flow.Target{Fallback: true, Locators: []element.Locator{
-		css(byName), {By: element.Label, Value: name, Exact: true}, {By: element.Label, Value: name}, {By: element.Placeholder, Value: name}, {By: element.TestID, Value: name},
+		css(byName), {By: element.TestID, Value: name}, {By: element.Label, Value: name, Exact: true}, {By: element.Label, Value: name},
 	}}
 }
 

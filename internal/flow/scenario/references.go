@@ -50,6 +50,11 @@ func (b *builder) resolve(n *tree.Node) *tree.Node {
 
 // interpolate turns the references in a scalar into those of a flow.
 func (b *builder) interpolate(n *tree.Node) flow.Text {
+	return b.interpolateWith(n, func(_ string, value flow.Text) flow.Text { return value })
+}
+
+// interpolateWith lets put decide what stands for each reference, given how it is written and its value.
+func (b *builder) interpolateWith(n *tree.Node, put func(written string, value flow.Text) flow.Text) flow.Text {
 	pattern := b.referencesIn(n)
 	if pattern == nil {
 		return flow.Text(n.Text)
@@ -59,7 +64,7 @@ func (b *builder) interpolate(n *tree.Node) flow.Text {
 		if !value.IsScalar() {
 			b.fail(n, "%s is %s, which cannot be a part of a text", written, value.Kind)
 		}
-		return value.Text
+		return string(put(written, flow.Text(value.Text)))
 	}))
 }
 

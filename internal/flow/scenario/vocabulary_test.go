@@ -21,9 +21,9 @@ func TestActions(t *testing.T) {
 		{`{action: upload_file, params: {selector: input, file: s.yaml}}`, `upload_file selector: input, file: s.yaml`},
 		{`{action: wait, params: {duration: 500}}, {wait: 2s}, {wait: {seconds: 1.5}}`, "wait duration: 500\nwait duration: 2000\nwait duration: 1500"},
 		{`{action: wait_for_element, params: {selector: a, state: hidden}}`, `wait_for_element selector: a, state: hidden`},
-		{`wait_for_modal`, `wait_for_element target: { css: '[role="dialog"], [role="alertdialog"], dialog, .modal', visible: true, nth: 0, state: visible`},
+		{`wait_for_modal`, `wait_for_element, description: Wait for a dialog target: { css: '[role="dialog"], [role="alertdialog"], dialog, .modal', visible: true, nth: 0, state: visible`},
 		{`{action: fill_form, params: {prefix: "rows[0]", fields: {qty: 0}}}`,
-			`set selector: '[name="rows[0].qty"], [id="rows_0_qty"], [name="rows.0.qty"], [name="rows[0][qty]"]', value: "0", group: Fill in the form`},
+			`set, description: Set qty selector: '[name="rows[0].qty"], [id="rows_0_qty"], [name="rows.0.qty"], [name="rows[0][qty]"]', value: "0", group: Fill in the form`},
 		{`{action: send_api_request, params: {method: post, url: /a, body: {a: 1, b: 007, c: no, d: true, e: 1.10, f: "{{x}}"}}}`,
 			`send_api_request method: POST, url: /a, body: { a: 1, b: "007", c: "no", d: true, e: "1.10", f: "{{x}}"`},
 		{`{request: "DELETE /a"}, {get: {url: /a, query: {q: "a&b ${KEY}"}}}`, "send_api_request method: DELETE, url: /a\nsend_api_request method: GET, url: \"/a?q=a%26b+${KEY}\""},
@@ -84,7 +84,10 @@ func TestChecks(t *testing.T) {
 }
 
 func TestDatabaseChecks(t *testing.T) {
-	checkOutlines(t, "testdata: {loan: {id: 7, state: open}}\n", nil, []spelling{
+	checkOutlines(t, "testdata: {loan: {id: 7, state: open}, evil: \"' OR ''='\"}\n", nil, []spelling{
+		{`{database_record_exists: {table: t, condition: "a = '${evil}' AND b = ${evil}"}}`,
+			`database_query query: 'SELECT 1 FROM "t" WHERE "a" = $1 AND "b" = $2', values: ["' OR ''='", "' OR ''='"], rows: { at_least: 1`},
+		{`{query_database: "DELETE FROM \"${loan.state}\" WHERE a = '${evil}'"}`, `query_database query: 'DELETE FROM "open" WHERE a = $1', values: ["' OR ''='"]`},
 		{`{database_field_equals: {table: app.loans, field: 'a"b', expected: 1, condition: {id: 2, gone: null}, sku: x}}`,
 			`database_query query: 'SELECT "a""b" FROM "app"."loans" WHERE "id" = $1 AND "gone" IS NULL AND "sku" = $2', values: [2, x], field: 'a"b', expected: 1`},
 		{`{database_field_equals: {table: t, field: state, testdata_ref: testdata.loan}}`, `database_query query: 'SELECT "state" FROM "t" WHERE "id" = $1', values: [7], field: state, expected: open`},
