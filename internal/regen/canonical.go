@@ -12,15 +12,17 @@ import (
 
 // canonical spells one statement in a way that formatters do not change.
 func canonical(lang language, tokens []token) string {
-	var code, comments []token
+	// Most statements fit these, which then never reach the heap.
+	code, spelled := make([]token, 0, 64), make([]byte, 0, 256)
+	var comments []token
 	for i, t := range tokens {
 		switch {
 		case t.kind == comment:
 			// Wrapping moves a comment past brackets and commas, so its place within the statement is left out.
 			t.text = "#" + strings.Join(strings.Fields(strings.TrimLeft(t.text, "#/")), " ")
 			comments = append(comments, t)
-		case lang == python && t.is(`\`), lang == javascript && t.is(";"):
-		case lang == javascript && t.is("|") && i > 0 && tokens[i-1].is("=", ":", "(", "<", ",", "as", "=>"):
+		case lang == python && t.mark() == '\\', lang == javascript && t.mark() == ';':
+		case lang == javascript && t.mark() == '|' && i > 0 && tokens[i-1].is("=", ":", "(", "<", ",", "as", "=>"):
 			// A union that is spread over several lines gets a bar before its first member too.
 		default:
 			code = append(code, t)
@@ -30,16 +32,14 @@ func canonical(lang language, tokens []token) string {
 		code = code[:n-1]
 	}
 	code = literals(lang, dropPunctuation(lang, code))
-	var b strings.Builder
 	for _, t := range append(code, comments...) {
-		b.WriteString(t.text)
-		b.WriteByte(0)
+		spelled = append(append(spelled, t.text...), 0)
 	}
-	return b.String()
+	return string(spelled)
 }
 
 // How tightly operators bind, loosest first. What is not listed ends an expression and binds nothing.
-var bindings = map[language]map[string]int{
+var bindings = [...]map[string]int{
 	python: ranks(":= for yield", "lambda", "if else", "or", "and", "not", "== != < > <= >= in is",
 		"|", "^", "&", "<< >>", "+ -", "* / // % @", "~", "**", "await", ". ( ["),
 	javascript: ranks("= => yield", "?", "|| ??", "&&", "|", "^", "&", "== != === !==", "< > <= >= in instanceof as",
@@ -70,7 +70,7 @@ type group struct {
 	open, commas, loosest int
 }
 
-// dropPunctuation removes trailing commas and parentheses that change nothing.
+// dropPunctuation removes, in place, trailing commas and parentheses that change nothing.
 func dropPunctuation(lang language, code []token) []token {
 	at := func(i int) token {
 		if i < 0 || i >= len(code) {
@@ -79,13 +79,13 @@ func dropPunctuation(lang language, code []token) []token {
 		return code[i]
 	}
 	drop := make([]bool, len(code))
-	stack := []group{{}}
+	stack := make([]group, 1, 16)
 	for i, t := range code {
 		top := &stack[len(stack)-1]
 		switch {
 		case t.opens():
 			stack = append(stack, group{open: i, loosest: bindsAtom})
-		case t.is(","):
+		case t.mark() == ',':
 			top.commas++
 			drop[i] = at(i+1).closes() || lang == javascript && at(i+1).is(">")
 		case t.closes() && len(stack) > 1:
@@ -117,11 +117,13 @@ func dropPunctuation(lang language, code []token) []token {
 				outer := &stack[len(stack)-1]
 				outer.loosest = min(outer.loosest, g.loosest)
 			}
-		case binding(lang, t) > 0 && !t.is(".", "?."):
-			top.loosest = min(top.loosest, binding(lang, t))
+		case len(stack) > 1 && t.mark() != '.' && t.text != "?.":
+			if rank := binding(lang, t); rank > 0 {
+				top.loosest = min(top.loosest, rank)
+			}
 		}
 	}
-	var kept []token
+	kept := code[:0]
 	for i, t := range code {
 		if !drop[i] {
 			kept = append(kept, t)
@@ -152,9 +154,9 @@ func bindsTighter(lang language, inner int, left, right token) bool {
 	return inner > l && inner > r
 }
 
-// literals gives each number and string one spelling, and joins adjacent Python strings.
+// literals gives each number and string one spelling, and joins adjacent Python strings. It works in place.
 func literals(lang language, code []token) []token {
-	var out []token
+	out := code[:0]
 	for i := 0; i < len(code); i++ {
 		t := code[i]
 		switch t.kind {
@@ -224,6 +226,9 @@ var escapePattern = regexp.MustCompile(`(?s)\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{
 
 // canonicalString returns a prefix, one quote, and the content of the joined parts.
 func canonicalString(lang language, parts []token) string {
+	if text := parts[0].text; lang == javascript && !strings.Contains(text, `\`) {
+		return `"` + strings.TrimSuffix(text[1:], text[:1])
+	}
 	prefixOf := func(t token) string { return strings.ToLower(t.text[:strings.IndexAny(t.text, `"'`)]) }
 	formatted := slices.ContainsFunc(parts, func(t token) bool { return strings.Contains(prefixOf(t), "f") })
 	var b strings.Builder

@@ -28,7 +28,9 @@ type document struct {
 	// collection stands in for the lines and the regions of a Postman collection.
 	collection *collection
 
-	sum string
+	// These are worked out once, when first needed.
+	sum  string
+	read []statement
 }
 
 // region is a custom region, with its markers and the blank lines before it.
@@ -71,7 +73,7 @@ func parse(path string, lang language, text string) (*document, error) {
 		return diag.At(diag.Pos{File: path, Line: line + 1}, "%s", what).
 			Hint("each custom region needs a CUSTOM CODE START line and then a CUSTOM CODE END line; regions do not nest")
 	}
-	for _, t := range lex(lang, text) {
+	for t := range tokensOf(lang, text) {
 		if t.kind != comment || !strings.HasPrefix(t.text, lang.comment()) {
 			lastCode = t.endLine
 			continue
@@ -104,6 +106,7 @@ func parse(path string, lang language, text string) (*document, error) {
 	}
 	d.head = head
 
+	d.lines = make([]string, 0, len(lines))
 	for i := 0; i < len(lines); i++ {
 		end, starts := ends[i]
 		switch {
@@ -196,7 +199,7 @@ func (d *document) canonical() string {
 		}
 	}
 	var b strings.Builder
-	for _, s := range statements(d.lang, d.lines) {
+	for _, s := range d.layout().all {
 		b.WriteString(s.key)
 	}
 	return b.String()
@@ -221,7 +224,7 @@ func (d *document) merged(base, fresh *document) (*document, bool) {
 		// Lines of two styles of indentation may not fit together.
 		_, ok = canonicalYAML(strings.Join(lines, "\n"))
 	}
-	return &document{lines: lines}, ok
+	return &document{lang: d.lang, lines: lines}, ok
 }
 
 // holds reports whether d has all that a person has put into other's custom regions, or added to its requests.

@@ -1,7 +1,9 @@
 package regen
 
 import (
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -36,8 +38,16 @@ func (t token) is(texts ...string) bool {
 	return false
 }
 
-func (t token) opens() bool  { return t.is("(", "[", "{") }
-func (t token) closes() bool { return t.is(")", "]", "}") }
+// mark returns an operator of one character, or else 0. It is for the loops over every token.
+func (t token) mark() byte {
+	if t.kind != operator || len(t.text) != 1 {
+		return 0
+	}
+	return t.text[0]
+}
+
+func (t token) opens() bool  { c := t.mark(); return c == '(' || c == '[' || c == '{' }
+func (t token) closes() bool { c := t.mark(); return c == ')' || c == ']' || c == '}' }
 
 var (
 	numberPattern = regexp.MustCompile(`^(?:0[xXoObB]\w+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?[jJn]?)`)
@@ -49,35 +59,43 @@ var (
 // lex splits text, which has LF line endings, into tokens. It accepts anything, since a person may
 // have left the file half edited.
 func lex(lang language, text string) []token {
-	var tokens []token
-	var previous token
-	for i, line := 0, 0; i < len(text); {
-		switch text[i] {
-		case '\n':
-			line++
-			i++
-		case ' ', '\t', '\r', '\f':
-			i++
-		default:
-			k, n := scan(lang, text[i:], previous)
-			t := token{kind: k, text: text[i : i+n], line: line}
-			line += strings.Count(t.text, "\n")
-			t.endLine = line
-			tokens = append(tokens, t)
-			if k != comment {
-				previous = t
+	const bytesPerToken = 3 // few enough that the slice seldom has to grow
+	return slices.AppendSeq(make([]token, 0, len(text)/bytesPerToken), tokensOf(lang, text))
+}
+
+func tokensOf(lang language, text string) iter.Seq[token] {
+	return func(yield func(token) bool) {
+		var previous token
+		for i, line := 0, 0; i < len(text); {
+			switch text[i] {
+			case '\n':
+				line++
+				i++
+			case ' ', '\t', '\r', '\f':
+				i++
+			default:
+				k, n := scan(lang, text[i:], &previous)
+				t := token{kind: k, text: text[i : i+n], line: line}
+				if k != word && k != operator {
+					line += strings.Count(t.text, "\n")
+				}
+				if t.endLine = line; !yield(t) {
+					return
+				}
+				if k != comment {
+					previous = t
+				}
+				i += n
 			}
-			i += n
 		}
 	}
-	return tokens
 }
 
 // scan measures the token at the start of s.
-func scan(lang language, s string, previous token) (kind, int) {
+func scan(lang language, s string, previous *token) (kind, int) {
 	c := s[0]
 	switch {
-	case strings.HasPrefix(s, lang.comment()):
+	case (c == '#' || c == '/') && strings.HasPrefix(s, lang.comment()):
 		return comment, lineLength(s)
 	case lang != python && lang != javascript:
 		return verbatim, lineLength(s)
@@ -94,7 +112,7 @@ func scan(lang language, s string, previous token) (kind, int) {
 			return str, n + stringLength(lang, s[n:])
 		}
 		return word, n
-	case lang == javascript && strings.HasPrefix(s, "/*"):
+	case lang == javascript && c == '/' && strings.HasPrefix(s, "/*"):
 		if end := strings.Index(s[2:], "*/"); end >= 0 {
 			return comment, end + 4
 		}
@@ -102,13 +120,16 @@ func scan(lang language, s string, previous token) (kind, int) {
 		if n := enclosedLength(s); n > 0 {
 			return verbatim, n
 		}
-	case lang == javascript && c == '/' && !endsValue(lang, previous):
+	case lang == javascript && c == '/' && !endsValue(lang, *previous):
 		if n := regexpLength(s); n > 0 {
 			return verbatim, n
 		}
 	}
+	if len(s) < 2 || strings.IndexByte("=.*/<>&|?+-", s[1]) < 0 {
+		return operator, 1
+	}
 	for _, op := range longOperators {
-		if strings.HasPrefix(s, op) && (lang == javascript || op != "--" && op != "++") {
+		if op[0] == c && strings.HasPrefix(s, op) && (lang == javascript || op != "--" && op != "++") {
 			return operator, len(op)
 		}
 	}
@@ -141,7 +162,7 @@ func stringLength(lang language, s string) int {
 	for i := len(quote); i < len(s) && (s[i] != '\n' || len(quote) == 3); i++ {
 		if s[i] == '\\' {
 			i++
-		} else if strings.HasPrefix(s[i:], quote) {
+		} else if s[i] == quote[0] && strings.HasPrefix(s[i:], quote) {
 			return i + len(quote)
 		}
 	}

@@ -117,7 +117,9 @@ func Write(ctx context.Context, f File, o Options) (Result, error) {
 		if old.head != nil {
 			keep = append(keep, old.head.hash)
 		}
-	case Created, Updated:
+	case Created:
+		err = atomicfile.Create(f.Path, []byte(text))
+	case Updated:
 		err = atomicfile.Write(f.Path, []byte(text))
 	}
 	if err != nil {

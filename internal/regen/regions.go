@@ -13,8 +13,11 @@ type layout struct {
 	all   []statement
 }
 
-func layoutOf(lang language, lines []string) layout {
-	return layout{lang, lines, statements(lang, lines)}
+func (d *document) layout() layout {
+	if d.read == nil {
+		d.read = statements(d.lang, d.lines)
+	}
+	return layout{d.lang, d.lines, d.read}
 }
 
 func (l layout) identities() []string {
@@ -145,7 +148,7 @@ func (d *document) withGenerated(part, fresh *document) (next *document, homeles
 		next.collection = d.collection.withTree(part.collection.tree)
 		return next, nil
 	}
-	from, to := layoutOf(d.lang, d.lines), layoutOf(d.lang, lines)
+	from, to := d.layout(), part.layout()
 	hunks := diff(from.identities(), to.identities())
 	served := map[string]bool{}
 	var shelved []region
@@ -161,8 +164,9 @@ func (d *document) withGenerated(part, fresh *document) (next *document, homeles
 		}
 	}
 	// The generator's own empty regions are added to the blocks that have none.
-	from = layoutOf(d.lang, fresh.lines)
-	hunks = diff(from.identities(), to.identities())
+	if from, hunks = fresh.layout(), nil; part != fresh {
+		hunks = diff(from.identities(), to.identities())
+	}
 	for _, r := range fresh.regions {
 		if at, ok := place(r, from, to, hunks); ok && !served[from.scopeOf(r)] {
 			next.regions = append(next.regions, region{at: at, lines: r.lines})

@@ -3,6 +3,7 @@ package regen
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
@@ -24,10 +25,13 @@ func render(ctx context.Context, f File, o Options, old *document) (*document, e
 		return nil, err
 	}
 	generated := old != nil && old.head != nil
+	if generated && old.collection == nil && slices.Equal(old.lines, fresh.lines) {
+		old.sum = fresh.hash()
+	}
 	switch {
 	case generated && old.head.hash == fresh.hash() && !old.edited():
 		// The file has this very text, formatted as its owner likes it, so no formatter need be started.
-		fresh.lines, fresh.regions = old.lines, old.regions
+		fresh.lines, fresh.regions, fresh.read = old.lines, old.regions, old.read
 	case fresh.collection == nil:
 		fresh = o.formatted(ctx, fresh)
 	}
@@ -56,7 +60,7 @@ func compose(f File) (*document, error) {
 		head.roster = rosterOf(tree, nil)
 		return &document{path: f.Path, lang: lang, head: head, collection: &collection{tree: tree, indent: "  "}}, nil
 	}
-	lines := strings.SplitAfter(body+"\n", "\n")
+	lines := strings.SplitAfterN(body+"\n", "\n", mostMarkers+1)
 	markers := strings.Join(lines[:leadingMarkers(lines)], "")
 	fresh, err := parse(f.Path, lang, markers+head.text(lang)+"\n"+strings.TrimLeft((body + "\n")[len(markers):], "\n"))
 	if err != nil {

@@ -8,11 +8,13 @@ import (
 // scenarioMarker is one of the comments with which the test of a scenario starts.
 var scenarioMarker = regexp.MustCompile(`^(//|#) (@spec |AUTO-GENERATED: |Generated from: )`)
 
+const mostMarkers = 3
+
 // leadingMarkers counts the scenario's markers at the start of lines. Other tools look for them on a
 // file's first lines, so the header goes below them.
 func leadingMarkers(lines []string) int {
 	n := 0
-	for n < len(lines) && scenarioMarker.MatchString(lines[n]) {
+	for n < min(len(lines), mostMarkers) && scenarioMarker.MatchString(lines[n]) {
 		n++
 	}
 	return n

@@ -40,7 +40,7 @@ func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(
 
 func statements(lang language, lines []string) []statement {
 	tokens := lex(lang, strings.Join(lines, "\n"))
-	var out []statement
+	out := make([]statement, 0, len(lines))
 	var open []bool // for each open bracket, whether it is a block of statements
 	from, start := 0, 0
 	var last token
@@ -61,7 +61,9 @@ func statements(lang language, lines []string) []statement {
 			}
 		}
 		s := statement{start: start, first: tokens[from].line, end: t.endLine + 1, tokens: tokens[from : i+1]}
-		s.key = canonical(lang, s.tokens)
+		if lang == python || lang == javascript {
+			s.key = canonical(lang, s.tokens)
+		}
 		out = append(out, s)
 		from, start = i+1, s.end
 	}
@@ -139,15 +141,10 @@ func scopeByBraces(all []statement, ofScenario bool) []statement {
 	for i := range all {
 		s := &all[i]
 		s.scope = stack[len(stack)-1]
-		// A test is known by its title, whatever fixtures it takes.
-		name := s.key
-		if at := slices.IndexFunc(s.tokens, func(t token) bool { return t.kind == str }); at >= 0 {
-			name = canonicalString(javascript, s.tokens[at:at+1])
-		}
 		for _, t := range s.tokens {
-			if t.is("{") {
-				stack = append(stack, stack[len(stack)-1]+name+"\n")
-			} else if t.is("}") && len(stack) > 1 {
+			if t.mark() == '{' {
+				stack = append(stack, stack[len(stack)-1]+s.blockName()+"\n")
+			} else if t.mark() == '}' && len(stack) > 1 {
 				stack = stack[:len(stack)-1]
 			}
 		}
@@ -159,8 +156,16 @@ func scopeByBraces(all []statement, ofScenario bool) []statement {
 	return all
 }
 
+// blockName knows a test by its title, whatever fixtures it takes.
+func (s statement) blockName() string {
+	if at := slices.IndexFunc(s.tokens, func(t token) bool { return t.kind == str }); at >= 0 {
+		return canonicalString(javascript, s.tokens[at:at+1])
+	}
+	return s.key
+}
+
 func joinImports(lang language, all []statement) []statement {
-	var out []statement
+	out := all[:0]
 	for _, s := range all {
 		if lang == python && s.startsWith("import", "from") && strings.HasPrefix(s.key, "0:") {
 			s.imports = importedNames(s.tokens)
