@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -24,12 +25,30 @@ func (r resolver) lastingChanges(tab int) []outcome {
 	}
 	var changes []outcome
 	for _, report := range reports {
+		changes = slices.DeleteFunc(changes, func(o outcome) bool { return m.isOvertaken(o, report) })
 		for _, change := range report.Changes {
 			changes = r.supersede(changes, outcome{Change: change, seen: report.Time})
 		}
 	}
 	return slices.DeleteFunc(changes, func(o outcome) bool { return r.isRestless(o.Change) || !m.covers(o.seen.Add(-window)) })
 }
+
+// isOvertaken reports whether a later reading of the page casts doubt on a change. The recorder tells only
+// the main changes, so it may not say that this one was undone.
+func (m *moment) isOvertaken(o outcome, later *timeline.Event) bool {
+	if o.Live {
+		return false
+	}
+	// A dialog takes its content with it, and hides the rest of the page from locators while it is open.
+	if slices.ContainsFunc(later.Changes, func(c timeline.Change) bool { return c.Kind != timeline.TextChanged && isDialog(&c.Target) }) {
+		return !isDialog(&o.Target)
+	}
+	// A list makes way for a spinner, and comes back with the answer.
+	return o.Kind == timeline.Vanished && !isDialog(&o.Target) && m.rankVanished(o) != worthRemoval &&
+		slices.ContainsFunc(m.requests, func(r *request) bool { return !r.write && r.End().After(o.seen) && r.End().Before(later.Time) })
+}
+
+func isDialog(t *element.Target) bool { return strings.HasSuffix(roleOf(t), "dialog") }
 
 // leftUnsettled reports whether the page was last read while it waited for an answer, and the user went
 // on before the recorder could have seen what that answer changed.
@@ -55,11 +74,22 @@ func (r resolver) supersede(changes []outcome, next outcome) []outcome {
 		return append(changes, next)
 	case changes[i].Live && next.seen.Sub(changes[i].seen) >= fleeting && (next.Kind == timeline.Vanished || next.Text == ""):
 		return changes // so has this action's own, after long enough
-	case next.Kind == timeline.Vanished, changes[i].Kind == timeline.Vanished, next.Kind == timeline.StateChanged && changes[i].Kind == next.Kind:
-		return slices.Delete(changes, i, i+1) // it is as it was before
+	case next.undoes(changes[i]):
+		return slices.Delete(changes, i, i+1)
 	}
-	next.Live = next.Live || changes[i].Live
+	next.Live, next.Before = next.Live || changes[i].Live, changes[i].Before
 	return append(slices.Delete(changes, i, i+1), next)
+}
+
+// undoes reports whether the element is as it was before both changes.
+func (o outcome) undoes(earlier outcome) bool {
+	switch {
+	case o.Kind == timeline.Vanished, earlier.Kind == timeline.Vanished:
+		return o.Kind != earlier.Kind
+	case o.Kind == timeline.TextChanged:
+		return o.Text == earlier.Before && !o.Live
+	}
+	return o.Kind == timeline.StateChanged && earlier.Kind == o.Kind
 }
 
 // findRestless remembers the texts that change by themselves anywhere in the recording: those that the

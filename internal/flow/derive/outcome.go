@@ -136,13 +136,12 @@ func (r resolver) shownCheck(o outcome, text phrase) (flow.CheckKind, flow.Expec
 }
 
 func (m *moment) rankShown(o outcome) int {
-	role := roleOf(&o.Target)
 	switch {
 	case o.Live:
 		return worthMessage
 	case m.Action.Kind != timeline.Input && echoes(o.Text, m.justEntered()):
 		return worthEcho
-	case role == "heading" || role == "dialog" || role == "alertdialog":
+	case roleOf(&o.Target) == "heading" || isDialog(&o.Target):
 		return worthHeading
 	case o.Kind == timeline.TextChanged:
 		return worthText
