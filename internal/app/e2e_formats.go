@@ -7,6 +7,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/cypress"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/playwright"
 	"github.com/testwright/testwright/internal/flow/postman"
@@ -27,6 +28,7 @@ type flowFormat struct {
 
 var flowFormats = []flowFormat{
 	{"playwright", playwright.Print, playwright.DefaultPath, []string{".ts", ".js", ".mts", ".mjs"}, false},
+	{"cypress", cypress.Print, cypress.DefaultPath, []string{".ts", ".js"}, false},
 	{"postman", postman.Print, beside("tests/api", ".postman_collection.json"), []string{".json"}, true},
 	{"restclient", restclient.Print, beside("tests/api", ".http"), []string{".http", ".rest"}, true},
 	{"oxtest", oxtest.Print, beside("tests", oxtest.Suffix), []string{".test"}, true},

@@ -2,13 +2,108 @@ package app
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 
-	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/playwright"
+	"github.com/testwright/testwright/internal/flow/verify"
+	"github.com/testwright/testwright/internal/toolchain"
 )
 
-func (r *e2eRun) replay(context.Context, *e2eJob) (note string, changed bool, err error) {
-	if r.Verify {
-		err = diag.New("this build cannot replay a test")
+// varyingKey is where a recording keeps what replays showed to vary, so that a later generation
+// without a replay gives the same file.
+const varyingKey = "varying"
+
+// replay runs the job's flow if that was asked for, and takes out of it what is known to vary. It returns
+// the note for the file's header, and whether the flow changed.
+func (r *e2eRun) replay(ctx context.Context, job *e2eJob) (note string, changed bool, err error) {
+	varying, err := r.knownVarying(job)
+	if err != nil {
+		return "", false, err
 	}
-	return "", false, err
+	if r.Verify {
+		outcome, err := r.verify(ctx, job)
+		switch {
+		case err != nil:
+			return "", false, err
+		case !outcome.Passed:
+			note, job.result.ReplayError = "Replayed under Playwright, and it failed.", outcome.Failure
+		case r.Framework == "playwright":
+			note, job.result.Verified = "Passed under Playwright.", true
+		default:
+			note = "Not run; the same steps passed under Playwright."
+			job.warn(fmt.Sprintf("the steps passed under Playwright, but the %s file itself has not been run", r.Framework))
+		}
+		if outcome.Passed {
+			varying = outcome.Varying
+			if err := r.keepVarying(job, varying); err != nil {
+				return "", false, err
+			}
+		}
+	}
+	for _, value := range varying {
+		job.result.Varying = append(job.result.Varying, value.String())
+	}
+	if len(varying) > 0 {
+		job.flow = verify.Apply(job.flow, varying)
+	}
+	return note, len(varying) > 0, nil
+}
+
+func (r *e2eRun) verify(ctx context.Context, job *e2eJob) (*verify.Result, error) {
+	node, err := r.node()
+	if err != nil {
+		return nil, err
+	}
+	browser, err := toolchain.Browser(r.Browser)
+	if err != nil {
+		return nil, err
+	}
+	path := job.path
+	if r.Framework != "playwright" {
+		path = playwright.DefaultPath(r.Root, "", job.stem)
+	}
+	return verify.Run(ctx, job.flow, verify.Options{
+		Tools: r.tools, Node: node, Browser: browser, Reset: r.Reset, Loosen: job.recording != "",
+		Print: flow.PrintOptions{Root: r.Root, Path: path},
+		Progress: func(what string) {
+			if r.Progress != nil {
+				r.Progress(0, 0, job.result.Source+": "+what)
+			}
+		},
+	})
+}
+
+func (r *e2eRun) knownVarying(job *e2eJob) (varying []verify.Varying, err error) {
+	if job.recording == "" {
+		return nil, nil
+	}
+	s, err := r.openStore()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	data, err := s.Extra(job.recording, varyingKey)
+	if err != nil || len(data) == 0 {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &varying)
+	return varying, err
+}
+
+func (r *e2eRun) keepVarying(job *e2eJob, varying []verify.Varying) error {
+	if job.recording == "" || r.Check {
+		return nil
+	}
+	data, err := json.Marshal(varying)
+	if err != nil {
+		return err
+	}
+	s, err := r.openStore()
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.SetExtra(job.recording, varyingKey, data), s.Close())
 }
