@@ -9,7 +9,6 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/playwright"
 	"github.com/testwright/testwright/internal/flow/verify"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 // varyingKey is where a recording keeps what replays showed to vary, so that a later generation
@@ -57,16 +56,12 @@ func (r *e2eRun) verify(ctx context.Context, job *e2eJob) (*verify.Result, error
 	if err != nil {
 		return nil, err
 	}
-	browser, err := toolchain.Browser(r.Browser)
-	if err != nil {
-		return nil, err
-	}
 	path := job.path
 	if r.Framework != "playwright" {
 		path = playwright.DefaultPath(r.Root, "", job.stem)
 	}
 	return verify.Run(ctx, job.flow, verify.Options{
-		Tools: r.tools, Node: node, Browser: browser, Reset: r.Reset, Loosen: job.recording != "",
+		Tools: r.tools, Node: node, Browser: r.Browser, Reset: r.Reset, Loosen: job.recording != "",
 		Print: flow.PrintOptions{Root: r.Root, Path: path},
 		Progress: func(what string) {
 			if r.Progress != nil {
