@@ -82,7 +82,7 @@ type Console struct {
 	Errors   bool // fail on an error or an uncaught exception
 	Warnings bool
 	// Allowed are JavaScript regular expressions, for what the recording showed and what the user ignores.
-	// They are tried on a line's text, and on the address that it came from.
+	// They are tried on a line's text, on the address that it came from, and on "text (address)".
 	Allowed []string
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	lineWidth = 80
+	lineWidth = 100
 	// Indent is one level of indentation.
 	Indent = "  "
 )

@@ -95,14 +95,9 @@ export function textOf(found: JQuery): string {
 }
 
 /** Fills, selects or ticks, as the kind of field asks. */
-export function setField(
-  query: Query,
-  value: string,
-  options: FindOptions = {},
-) {
+export function setField(query: Query, value: string, options: FindOptions = {}) {
   const isOn = !/^(false|no|off|0|)$/i.test(value);
-  const isThere = () =>
-    findAll(query, options).length || fail('Found no field');
+  const isThere = () => findAll(query, options).length || fail('Found no field');
   eventually(isThere, options.timeout);
   cy.then(() => {
     const found = Cypress.$(findAll(query, options) as HTMLElement[]);
@@ -113,10 +108,7 @@ export function setField(
       else if (isOn) field.check();
       else field.uncheck();
     } else if (!value) field.clear();
-    else
-      field
-        .clear()
-        .type(value, { parseSpecialCharSequences: false, log: false });
+    else field.clear().type(value, { parseSpecialCharSequences: false, log: false });
   });
 }
 
@@ -138,27 +130,17 @@ export function chooseFiles(button: FindElements, files: Upload) {
 }
 
 /** Sends the events of both kinds of dragging: the browser's, and by mouse. */
-export function drag(
-  from: FindElements,
-  to: FindElements,
-  start: Point = {},
-  end: Point = {},
-) {
+export function drag(from: FindElements, to: FindElements, start: Point = {}, end: Point = {}) {
   const dataTransfer = new DataTransfer();
   const pressed = { button: 0, buttons: 1, dataTransfer, force: true };
   const fire = (found: FindElements, at: Point, events: string) => {
-    for (const name of events.split(' '))
-      found().trigger(name, { ...pressed, ...at });
+    for (const name of events.split(' ')) found().trigger(name, { ...pressed, ...at });
   };
   from().then((found) => {
     if (found.closest('[draggable=true], a[href], img').length) {
       fire(from, start, 'dragstart');
       fire(to, end, 'dragenter dragover drop');
-      cy.then(() =>
-        found
-          .get(0)
-          ?.dispatchEvent(new DragEvent('dragend', { bubbles: true })),
-      );
+      cy.then(() => found.get(0)?.dispatchEvent(new DragEvent('dragend', { bubbles: true })));
     } else {
       fire(from, start, 'pointerdown mousedown');
       fire(to, end, 'pointermove mousemove pointermove mousemove');
@@ -209,21 +191,17 @@ export function expectStatus(answer: Answer, status: number) {
 
 export function send(options: RequestOptions) {
   const { method = 'GET', url, body } = options;
-  return cy
-    .request({ ...options, failOnStatusCode: false })
-    .then((response) => {
-      const began = Date.now() - response.duration;
-      const whole = url.startsWith('/')
-        ? `${baseUrl()}`.replace(/\/$/, '') + url
-        : url;
-      const request = { method, url: whole, sent: bodyText(body), began };
-      const headers = headersOf(response.headers);
-      return {
-        ...answerTo(request, response.status),
-        headers,
-        body: bodyText(response.body),
-      };
-    });
+  return cy.request({ ...options, failOnStatusCode: false }).then((response) => {
+    const began = Date.now() - response.duration;
+    const whole = url.startsWith('/') ? `${baseUrl()}`.replace(/\/$/, '') + url : url;
+    const request = { method, url: whole, sent: bodyText(body), began };
+    const headers = headersOf(response.headers);
+    return {
+      ...answerTo(request, response.status),
+      headers,
+      body: bodyText(response.body),
+    };
+  });
 }
 
 export function watchSockets() {
@@ -264,8 +242,7 @@ export function watchConsole(levels: string[], allowed: RegExp[] = []) {
   const lines: string[] = [];
   const add = (level: string, line: string, ...others: string[]) => {
     const isAllowed = (text: string) => allowed.some((it) => it.test(text));
-    if (levels.includes(level) && ![line, ...others].some(isAllowed))
-      lines.push(line);
+    if (levels.includes(level) && ![line, ...others].some(isAllowed)) lines.push(line);
   };
   cy.on('window:before:load', ({ console }) => {
     const watch = (level: string, print: Print) => {
@@ -316,8 +293,7 @@ export function watchDialogs() {
     },
     expectShown(timeout?: number) {
       const what = 'the number of dialogs';
-      const check = () =>
-        expectThat(what, messages.length, 'is at least', answers.length);
+      const check = () => expectThat(what, messages.length, 'is at least', answers.length);
       eventually(check, timeout);
     },
   };
@@ -332,8 +308,7 @@ export function expectCookie(
 ) {
   const ask = (end: number) => {
     cy.getCookie(name, { log: false }).then((cookie) => {
-      if (Date.now() < end && !holds(cookie?.value, relation, expected))
-        ask(end);
+      if (Date.now() < end && !holds(cookie?.value, relation, expected)) ask(end);
       else expectThat(`the cookie ${name}`, cookie?.value, relation, expected);
     });
   };

@@ -81,8 +81,7 @@ export function tidy(text: string): string {
 
 export function textIn(node: Node): string {
   const element = node as HTMLInputElement;
-  if (node.nodeType !== 1)
-    return node.nodeType === 3 ? `${node.nodeValue}` : '';
+  if (node.nodeType !== 1) return node.nodeType === 3 ? `${node.nodeValue}` : '';
   if (element.matches('head, head *, script, style, noscript')) return '';
   if (element.matches('input[type=submit], input[type=button]')) {
     return element.value;

@@ -53,6 +53,7 @@ func Print(f *flow.Flow, o flow.PrintOptions) (*flow.Printed, error) {
 		return nil, err
 	}
 	p := &printer{File: jstest.NewFile(f, o, library(), ownNames...), config: jstest.FindConfig(o.Root, filepath.Dir(o.Path), configStem)}
+	p.NameRepeatedShapes()
 	p.reads = readsSentAnswer(f)
 	steps := p.Apart(p.BodyDepth(), p.steps)
 	setUp := p.Apart(p.BodyDepth(), p.setUp)

@@ -34,6 +34,7 @@ type File struct {
 	// saved has the variables captured so far, and whether each is sure to be a string.
 	saved    map[string]bool
 	usesRow  bool
+	shapes   namedShapes
 	secrets  map[string]bool
 	warnings []string
 
@@ -102,7 +103,7 @@ func (f *File) Comment(text string) {
 	for line := range strings.Lines(text) {
 		filled := ""
 		for word := range strings.FieldsSeq(line) {
-			if filled != "" && len(f.indent)+len(filled)+len(word) > 76 {
+			if filled != "" && len(f.indent)+len(filled)+len(word) > 96 {
 				f.Verbatim(jscode.Comment(filled))
 				filled = ""
 			}

@@ -67,10 +67,7 @@ export function quoteRegExp(text: string): string {
 }
 
 export function quoteCSS(text: string): string {
-  return text.replace(
-    /[\\"\n\r\f]/g,
-    (it) => `\\${it.charCodeAt(0).toString(16)} `,
-  );
+  return text.replace(/[\\"\n\r\f]/g, (it) => `\\${it.charCodeAt(0).toString(16)} `);
 }
 
 export function firstGroup(pattern: RegExp, value: unknown): string {
@@ -97,9 +94,7 @@ export function urlPattern(base: string | undefined, pattern: string): RegExp {
   const [address = '', ...fragment] = pattern.split('#');
   const server = base ? quoteRegExp(base.replace(/\/$/, '')) : '\\w+://[^/]+';
   const query = address.includes('?') ? '' : '(\\?[^#]*)?';
-  const end = fragment.length
-    ? `#${patternSource(fragment.join('#'))}$`
-    : '(#|$)';
+  const end = fragment.length ? `#${patternSource(fragment.join('#'))}$` : '(#|$)';
   return new RegExp(`^${server}${patternSource(address)}${query}${end}`);
 }
 
@@ -121,8 +116,7 @@ export function testValue(dataset: unknown, path: string, record = ''): any {
 }
 
 export function sameValue(a: unknown, b: unknown): boolean {
-  if (!a || !b || typeof a !== 'object' || typeof b !== 'object')
-    return a === b;
+  if (!a || !b || typeof a !== 'object' || typeof b !== 'object') return a === b;
   const keys = Object.keys(a).concat(Object.keys(b));
   const same = (key: string) => sameValue(valueAt(a, [key]), valueAt(b, [key]));
   return Array.isArray(a) === Array.isArray(b) && keys.every(same);
@@ -164,28 +158,19 @@ export function holds(actual: unknown, relation: Relation, expected: unknown) {
   }
 }
 
-export function expectThat(
-  what: string,
-  actual: unknown,
-  relation: Relation,
-  expected?: unknown,
-) {
+export function expectThat(what: string, actual: unknown, relation: Relation, expected?: unknown) {
   if (holds(actual, relation, expected)) return;
   const show = (value: unknown) =>
     value instanceof RegExp ? value : JSON.stringify(value)?.slice(0, 500);
   const wanted = `${relation} ${show(expected) ?? ''}`.trim();
-  fail(
-    `Check ${what}\nExpected: ${wanted}\nReceived: ${show(actual) ?? 'nothing'}`,
-  );
+  fail(`Check ${what}\nExpected: ${wanted}\nReceived: ${show(actual) ?? 'nothing'}`);
 }
 
 export function jsonOf(message: Message): unknown {
   try {
     return JSON.parse(message.body);
   } catch {
-    return fail(
-      `Expected JSON in ${message.name}, not: ${message.body.slice(0, 200)}`,
-    );
+    return fail(`Expected JSON in ${message.name}, not: ${message.body.slice(0, 200)}`);
   }
 }
 
@@ -205,32 +190,18 @@ export function expectField(
   expectThat(what, fieldOf(message, path), relation, expected);
 }
 
-export function expectHeader(
-  answer: Answer,
-  name: string,
-  relation: Relation,
-  expected?: unknown,
-) {
+export function expectHeader(answer: Answer, name: string, relation: Relation, expected?: unknown) {
   const what = `the header ${name} in ${answer.name}`;
   expectThat(what, answer.headers[name], relation, expected);
 }
 
-export function expectBody(
-  message: Message,
-  relation: Relation,
-  expected?: unknown,
-) {
+export function expectBody(message: Message, relation: Relation, expected?: unknown) {
   const body = relation === 'exists' ? message.body || undefined : message.body;
   expectThat(`the text of ${message.name}`, body, relation, expected);
 }
 
 export function expectWithin(answer: Answer, ms: number) {
-  expectThat(
-    `the milliseconds until ${answer.name}`,
-    answer.ms,
-    'is at most',
-    ms,
-  );
+  expectThat(`the milliseconds until ${answer.name}`, answer.ms, 'is at most', ms);
 }
 
 /** Reads what a request sent: its query, or else its JSON or form body. */
@@ -247,12 +218,7 @@ export function sentValue(request: Sent, path: string[]): unknown {
   }
 }
 
-export function expectSent(
-  answer: Answer,
-  path: string[],
-  relation: Relation,
-  expected?: unknown,
-) {
+export function expectSent(answer: Answer, path: string[], relation: Relation, expected?: unknown) {
   const request = `${answer.method} ${new URL(answer.url).pathname}`;
   const what = `${path.join('.') || 'the body'} as sent by ${request}`;
   expectThat(what, sentValue(answer, path), relation, expected);
@@ -264,13 +230,8 @@ export function expectNoGraphQLErrors(answer: Answer) {
   expectThat(`the GraphQL errors in ${answer.name}`, errors, 'equals', []);
 }
 
-export function shapeFaults(
-  value: unknown,
-  shape: Shape,
-  at: string,
-): string[] {
-  const typeOf = (it: unknown) =>
-    it === null ? 'null' : Array.isArray(it) ? 'array' : typeof it;
+export function shapeFaults(value: unknown, shape: Shape, at: string): string[] {
+  const typeOf = (it: unknown) => (it === null ? 'null' : Array.isArray(it) ? 'array' : typeof it);
   if (shape === null) return [];
   const wanted = typeof shape === 'string' ? shape : typeOf(shape);
   if (value === undefined) return [`${at} is missing`];
@@ -291,8 +252,7 @@ export function shapeFaults(
  */
 export function expectShape(message: Message, shape: Shape) {
   const faults = shapeFaults(jsonOf(message), shape, 'body').slice(0, 10);
-  if (faults.length)
-    fail(`Check the shape of ${message.name}\n${faults.join('\n')}`);
+  if (faults.length) fail(`Check the shape of ${message.name}\n${faults.join('\n')}`);
 }
 
 /** A GraphQL operation without a name goes by its first field. */
@@ -378,20 +338,12 @@ export function socketLog() {
     mark() {
       start = all.length;
     },
-    find(
-      kind: string,
-      path: string,
-      options: SocketOptions,
-      check?: FrameCheck,
-    ) {
+    find(kind: string, path: string, options: SocketOptions, check?: FrameCheck) {
       const { earlier, prefix = '' } = options;
-      const pattern = new RegExp(
-        `^${path === '*' ? '.*' : patternSource(path)}$`,
-      );
+      const pattern = new RegExp(`^${path === '*' ? '.*' : patternSource(path)}$`);
       const faults: string[] = [];
       for (const event of all.slice(earlier ? 0 : start)) {
-        if (event.kind !== kind || !pattern.test(new URL(event.url).pathname))
-          continue;
+        if (event.kind !== kind || !pattern.test(new URL(event.url).pathname)) continue;
         const { payload = '' } = event;
         if (!payload.startsWith(prefix)) continue;
         try {
@@ -403,14 +355,8 @@ export function socketLog() {
           faults.push((fault as Error).message);
         }
       }
-      const what = /sent|received/.test(kind)
-        ? `to have ${kind} a fitting frame`
-        : `to be ${kind}`;
-      fail(
-        [`Expected the WebSocket ${path} ${what}`, ...faults.slice(-3)].join(
-          '\n\n',
-        ),
-      );
+      const what = /sent|received/.test(kind) ? `to have ${kind} a fitting frame` : `to be ${kind}`;
+      fail([`Expected the WebSocket ${path} ${what}`, ...faults.slice(-3)].join('\n\n'));
     },
   };
 }

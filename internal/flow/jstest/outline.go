@@ -42,6 +42,7 @@ func (f *File) BodyDepth() int { return 1 + min(1, len(f.Flow.Rows)) }
 
 // Test writes the test, once or for each data row. head returns its first line, given its title.
 func (f *File) Test(head func(title string) string, body func()) {
+	f.declareShapes()
 	title := f.title()
 	write := func() {
 		f.Block(head(title), "});", func() {

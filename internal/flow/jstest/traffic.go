@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
@@ -167,7 +166,7 @@ func (f *File) expectJSON(message string, fields []flow.FieldCheck, shape *flow.
 		f.Line("%s;", f.Call("expectField", message, fieldPath(field.Path), f.Relation(field.Expect, Typed)))
 	}
 	if shape != nil {
-		f.Line("%s;", f.Call("expectShape", message, spellShape(*shape)))
+		f.Line("%s;", f.Call("expectShape", message, f.Shape(*shape, message)))
 	}
 	if body != nil {
 		f.Line("%s;", f.Call("expectBody", message, f.Relation(*body, Textual)))
@@ -187,29 +186,6 @@ func keyList(path flow.FieldPath) string {
 		keys[i] = jscode.String(key)
 	}
 	return jscode.Array(keys...)
-}
-
-func spellShape(shape flow.Shape) string {
-	switch {
-	case shape.Type == flow.Array && shape.Item != nil:
-		return jscode.Array(spellShape(*shape.Item))
-	case shape.Type == flow.Array && len(shape.Keys) > 0:
-		items := []string{"null", "null"}
-		for _, key := range shape.Keys {
-			if index, err := strconv.ParseUint(key.Name, 10, 8); err == nil {
-				items = append(items, slices.Repeat([]string{"null"}, max(0, int(index)+1-len(items)))...)
-				items[index] = spellShape(key.Shape)
-			}
-		}
-		return jscode.Array(items...)
-	case shape.Type == flow.Record && len(shape.Keys) > 0:
-		members := make([]string, len(shape.Keys))
-		for i, key := range shape.Keys {
-			members[i] = jscode.Key(key.Name) + ": " + spellShape(key.Shape)
-		}
-		return jscode.Object(members...)
-	}
-	return jscode.String(string(cmp.Or(shape.Type, flow.AnyType)))
 }
 
 // ExpectSocket writes a check on a WebSocket, as a call of the framework's expectSocket after a lead.

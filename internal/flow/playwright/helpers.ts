@@ -19,6 +19,7 @@ import {
   answerTo,
   asText,
   type Exchange,
+  expectShape,
   expectThat,
   type FrameCheck,
   fail,
@@ -27,6 +28,8 @@ import {
   type Relation,
   type RequestLog,
   requestLog,
+  type Sent,
+  type Shape,
   type SocketLog,
   type SocketOptions,
   socketLog,
@@ -34,17 +37,13 @@ import {
 
 export type SendOptions = Parameters<APIRequestContext['fetch']>[1];
 
-export type ResponseOptions = {
-  status?: number;
-  skip?: number;
-  timeout?: number;
-};
+export type ResponseOptions = { status?: number; shape?: Shape; skip?: number; timeout?: number };
 
 export type Attempt<T> = () => T | Promise<T>;
 
-export type OpenRequests = Map<Request, Exchange>;
+export type KeptBody = Sent & { body: string; taken?: boolean };
 
-export type Filter = (exchange: Exchange) => boolean;
+export type Filter = (request: Sent) => boolean;
 
 export type PageListener = (page: Page) => void;
 
@@ -60,10 +59,7 @@ export function env(name: string): string {
 
 export function serverOf(variable: string, otherwise?: string): string {
   const address = process.env[variable] || otherwise;
-  return (
-    address?.replace(/\/$/, '') ||
-    fail(`Set ${variable} to the server's address`)
-  );
+  return address?.replace(/\/$/, '') || fail(`Set ${variable} to the server's address`);
 }
 
 /** Finds a file from the folder of this test. */
@@ -100,69 +96,69 @@ export function eachPage(context: BrowserContext, listener: PageListener) {
 }
 
 /** Logs requests, and the content of the answers to those that fit `keep`. */
-export async function watchNetwork(
-  context: BrowserContext,
-  keep: string[] = [],
-) {
+export async function watchNetwork(context: BrowserContext, keep: string[] = []) {
   const log = requestLog();
-  const open: OpenRequests = new Map();
-  const isKept = (it: Exchange) => keep.some((match) => isMatch(it, match));
+  const open = new Map<Request, Exchange>();
+  const bodies: KeptBody[] = [];
+  const isKept = (it: Sent) => keep.some((match) => isMatch(it, match));
   context.on('request', (request) => {
-    const exchange = {
-      method: request.method(),
-      url: request.url(),
-      sent: request.postData() ?? '',
-      isFetch: ['fetch', 'xhr'].includes(request.resourceType()),
-      began: Date.now(),
-    };
+    const isFetch = ['fetch', 'xhr'].includes(request.resourceType());
+    const exchange = { ...sentAs(request.method(), request.url(), request.postData()), isFetch };
     log.add(exchange);
     open.set(request, exchange);
   });
   context.on('requestfailed', (request) => {
     const exchange = open.get(request);
-    if (!exchange || exchange.answer) return;
-    exchange.failure = request.failure()?.errorText;
+    if (exchange) exchange.failure = request.failure()?.errorText;
   });
   context.on('response', async (response) => {
     const exchange = open.get(response.request());
-    if (!exchange || exchange.answer) return;
+    if (!exchange) return;
     open.delete(response.request());
     const answer = answerTo(exchange, response.status());
     const loaded = pageLoad(context, response).catch(() => {});
     if (isKept(exchange)) {
-      answer.body = await response.text().catch(() => '');
-      answer.headers = await response.allHeaders().catch(() => ({}));
+      const same = bodies.filter((it) => !it.taken && it.url === answer.url);
+      const kept = same.find((it) => it.sent === answer.sent) ?? same[0];
+      if (kept) kept.taken = true;
+      answer.body = kept?.body ?? (await response.text().catch(() => ''));
+      answer.headers = await response.allHeaders().catch(() => response.headers());
     }
     await loaded;
     exchange.answer = answer;
   });
-  await keepBodies(context, open, isKept); // only with keepBodies
+  await keepBodies(context, bodies, isKept); // only with keepBodies
   return log;
 }
 
-/** Reads a body on its way in: the browser drops it when the page leaves. */
-export async function keepBodies(
-  context: BrowserContext,
-  open: OpenRequests,
-  isKept: Filter,
-) {
-  await context.route('**/*', async (route, request) => {
-    const exchange = open.get(request);
-    if (!exchange?.isFetch || !isKept(exchange)) return route.fallback();
-    // A route cannot see the files in a request, and so cannot send them on.
-    const type = request.headers()['content-type'] ?? '';
-    const isHidden = type && !exchange.sent && exchange.method !== 'GET';
-    if (isHidden || type.startsWith('multipart/')) return route.fallback();
-    try {
-      const response = await route.fetch({ maxRedirects: 0, timeout: 0 });
-      const answer = answerTo(exchange, response.status());
-      const body = await response.text();
-      exchange.answer = { ...answer, headers: response.headers(), body };
-      await route.fulfill({ response });
-    } catch {
-      await route.abort().catch(() => {});
-    }
-  });
+export function sentAs(method: string, url: string, body?: string | null): Sent {
+  return { method, url, sent: body ?? '', began: Date.now() };
+}
+
+/** Chromium drops a body when the page leaves or does not read it, so it is read on its way in. */
+export async function keepBodies(context: BrowserContext, bodies: KeptBody[], isKept: Filter) {
+  const watch = async (page: Page) => {
+    const cdp = await context.newCDPSession(page);
+    cdp.on('Fetch.requestPaused', async ({ requestId, request, responseHeaders }) => {
+      const sent = { ...sentAs(request.method, request.url, request.postData), isFetch: true };
+      const isStream = responseHeaders?.some((it) => it.value.startsWith('text/event-stream'));
+      if (isKept(sent) && !isStream) {
+        const got = await cdp.send('Fetch.getResponseBody', { requestId }).catch(() => null);
+        const encoding = got?.base64Encoded ? 'base64' : 'utf8';
+        if (got) bodies.push({ ...sent, body: Buffer.from(got.body, encoding).toString() });
+      }
+      await cdp.send('Fetch.continueRequest', { requestId }).catch(() => {});
+    });
+    await cdp.send('Fetch.enable', {
+      patterns: [
+        { resourceType: 'XHR', requestStage: 'Response' },
+        { resourceType: 'Fetch', requestStage: 'Response' },
+      ],
+    });
+  };
+  const tryToWatch = (page: Page) => watch(page).catch(() => {}); // other browsers have no CDP
+  context.on('page', tryToWatch);
+  await Promise.all(context.pages().map(tryToWatch));
 }
 
 /** Waits until the page that a response brings, if any, has run its scripts. */
@@ -185,10 +181,11 @@ export async function pageLoad(context: BrowserContext, response: Response) {
 export async function expectResponse(
   network: RequestLog,
   match: string,
-  { status, skip, timeout }: ResponseOptions = {},
+  want: ResponseOptions = {},
 ) {
-  const answer = await eventually(() => network.next(match, skip), timeout);
-  if (status) expectStatus(answer, status);
+  const answer = await eventually(() => network.next(match, want.skip), want.timeout);
+  if (want.status) expectStatus(answer, want.status);
+  if (want.shape) expectShape(answer, want.shape); // only with expectShape
   return answer;
 }
 
@@ -221,10 +218,7 @@ export async function send(
   };
 }
 
-export function uploadOf(
-  path: string,
-  mimeType = 'application/octet-stream',
-): Upload {
+export function uploadOf(path: string, mimeType = 'application/octet-stream'): Upload {
   return { name: basename(path), mimeType, buffer: readFileSync(path) };
 }
 
@@ -234,10 +228,7 @@ export function formData(entries: FormEntry[]) {
     if (typeof value === 'string') form.append(name, value);
     else {
       const bytes = new Uint8Array(value.buffer);
-      form.append(
-        name,
-        new File([bytes], value.name, { type: value.mimeType }),
-      );
+      form.append(name, new File([bytes], value.name, { type: value.mimeType }));
     }
   }
   return form;
@@ -261,9 +252,7 @@ export function watchSockets(context: BrowserContext) {
       setTimeout(settle, 1000, 'opened');
       socket.on('socketerror', () => settle('refused'));
       socket.on('framesent', (frame) => add('sent', `${frame.payload}`));
-      socket.on('framereceived', (frame) =>
-        add('received', `${frame.payload}`),
-      );
+      socket.on('framereceived', (frame) => add('received', `${frame.payload}`));
       socket.on('close', () => add('closed'));
     }),
   );
@@ -277,24 +266,18 @@ export async function expectSocket(
   options: SocketOptions = {},
   check?: FrameCheck,
 ) {
-  await eventually(
-    () => sockets.find(kind, path, options, check),
-    options.timeout,
-  );
+  await eventually(() => sockets.find(kind, path, options, check), options.timeout);
 }
 
 /** Collects console lines of these levels. Uncaught exceptions are errors. */
-export function watchConsole(
-  context: BrowserContext,
-  levels: string[],
-  allowed: RegExp[] = [],
-) {
+export function watchConsole(context: BrowserContext, levels: string[], allowed: RegExp[] = []) {
   const lines: string[] = [];
   let busy = 0;
   let lastActive = 0;
   const add = (line: string, ...others: string[]) => {
     const isAllowed = (text: string) => allowed.some((it) => it.test(text));
-    if (![line, ...others].some(isAllowed)) lines.push(line);
+    const [first = ''] = line.split('\n');
+    if (![line, ...others].some(isAllowed) && !lines.includes(first)) lines.push(first);
   };
   const count = (change: number) => (request: Request) => {
     if (request.resourceType() === 'eventsource') return;
@@ -320,10 +303,8 @@ export function watchConsole(
     /** An error may follow the last step, so the page first gets to be idle. */
     async expectNone() {
       const began = Date.now();
-      const isIdle = () =>
-        busy <= 0 && Date.now() - Math.max(began, lastActive) > 500;
-      const isOver = () =>
-        isIdle() || lines.length > 0 || Date.now() - began > 2000;
+      const isIdle = () => busy <= 0 && Date.now() - Math.max(began, lastActive) > 500;
+      const isOver = () => isIdle() || lines.length > 0 || Date.now() - began > 2000;
       await expect.poll(isOver, { intervals: [100], timeout: 0 }).toBe(true);
       expect(lines, `the console's ${levels.join('s and ')}s`).toEqual([]);
     },
@@ -331,29 +312,17 @@ export function watchConsole(
 }
 
 /** Answers the next dialogs. The result waits for their messages. */
-export function answerDialogs(
-  context: BrowserContext,
-  answers: DialogAnswer[],
-) {
+export function answerDialogs(context: BrowserContext, answers: DialogAnswer[]) {
   const messages: string[] = [];
   const listener = async (dialog: Dialog) => {
     const answer = answers[messages.length];
-    if (messages.push(dialog.message()) === answers.length)
-      context.off('dialog', listener);
-    await (answer?.accept
-      ? dialog.accept(answer.text ?? dialog.defaultValue())
-      : dialog.dismiss());
+    if (messages.push(dialog.message()) === answers.length) context.off('dialog', listener);
+    await (answer?.accept ? dialog.accept(answer.text ?? dialog.defaultValue()) : dialog.dismiss());
   };
   context.on('dialog', listener);
   return async (timeout?: number) => {
     const what = 'the number of dialogs';
-    await expectSoon(
-      what,
-      () => messages.length,
-      'equals',
-      answers.length,
-      timeout,
-    );
+    await expectSoon(what, () => messages.length, 'equals', answers.length, timeout);
     return messages;
   };
 }
@@ -362,8 +331,7 @@ export function watchDownloads(context: BrowserContext) {
   const all: Download[] = [];
   let start = 0;
   eachPage(context, (page) => page.on('download', (it) => all.push(it)));
-  const last = (among: Download[]) =>
-    present(among[among.length - 1], 'download');
+  const last = (among: Download[]) => present(among[among.length - 1], 'download');
   return {
     /** Makes next() pass over the downloads so far. */
     mark() {
@@ -375,10 +343,7 @@ export function watchDownloads(context: BrowserContext) {
 }
 
 export async function contentOf(file: string | Download) {
-  return readFileSync(
-    typeof file === 'string' ? file : await file.path(),
-    'utf8',
-  );
+  return readFileSync(typeof file === 'string' ? file : await file.path(), 'utf8');
 }
 
 /** Returns the first of the locators that finds something, once one does. */
@@ -393,16 +358,11 @@ export async function firstFound(locators: Locator[], timeout?: number) {
 
 export async function textOf(locator: Locator) {
   const texts = await locator.allTextContents();
-  if (texts.length !== 1)
-    fail(`Expected one ${locator}, but found ${texts.length}`);
+  if (texts.length !== 1) fail(`Expected one ${locator}, but found ${texts.length}`);
   return texts.join('').replace(/\s+/g, ' ').trim();
 }
 
-export async function typeAtEnd(
-  field: Locator,
-  text: string,
-  timeout?: number,
-) {
+export async function typeAtEnd(field: Locator, text: string, timeout?: number) {
   await field.focus({ timeout });
   await field.evaluate((element) => {
     const input = element as HTMLInputElement;
@@ -414,22 +374,13 @@ export async function typeAtEnd(
 }
 
 /** Fills, selects or ticks, as the kind of field asks. */
-export async function setField(
-  field: Locator,
-  value: string,
-  timeout?: number,
-) {
+export async function setField(field: Locator, value: string, timeout?: number) {
   await field.first().waitFor({ timeout });
-  const type = await field
-    .first()
-    .evaluate((it) => (it as HTMLInputElement).type);
+  const type = await field.first().evaluate((it) => (it as HTMLInputElement).type);
   const isOn = !/^(false|no|off|0|)$/i.test(value);
-  const choice = field.and(
-    field.page().locator(`[value=${JSON.stringify(value)}]`),
-  );
+  const choice = field.and(field.page().locator(`[value=${JSON.stringify(value)}]`));
   if (type?.startsWith('select')) await field.selectOption(value, { timeout });
-  else if (type !== 'radio' && type !== 'checkbox')
-    await field.fill(value, { timeout });
+  else if (type !== 'radio' && type !== 'checkbox') await field.fill(value, { timeout });
   else if ((await field.count()) > 1) await choice.check({ timeout });
   else await field.setChecked(isOn, { timeout });
 }
@@ -439,12 +390,8 @@ export async function storedValue(page: Page, storage: string, key: string) {
   return (await page.evaluate(read, [storage, key])) ?? undefined;
 }
 
-export async function cookieValue(
-  jar: BrowserContext | APIRequestContext,
-  name: string,
-) {
-  const cookies =
-    'newPage' in jar ? await jar.cookies() : (await jar.storageState()).cookies;
+export async function cookieValue(jar: BrowserContext | APIRequestContext, name: string) {
+  const cookies = 'newPage' in jar ? await jar.cookies() : (await jar.storageState()).cookies;
   return cookies.find((cookie) => cookie.name === name)?.value;
 }
 
@@ -456,19 +403,14 @@ export async function runQuery(sql: string, values: unknown[] = []) {
     type === 16 ? `${text === 't'}` : text;
   await client.connect();
   try {
-    return (await client.query({ text: sql, values, types: { getTypeParser } }))
-      .rows;
+    return (await client.query({ text: sql, values, types: { getTypeParser } })).rows;
   } finally {
     await client.end();
   }
 }
 
 /** Reads a column of the first row; * is the first column. */
-export async function queryValue(
-  column: string,
-  sql: string,
-  values: unknown[] = [],
-) {
+export async function queryValue(column: string, sql: string, values: unknown[] = []) {
   const [first] = await runQuery(sql, values);
   const found = present(first, `row for ${sql}`);
   return column === '*' ? Object.values(found)[0] : found[column];
@@ -479,11 +421,7 @@ export async function queryCount(sql: string, values: unknown[] = []) {
 }
 
 /** Lets a check fail without ending the test, and notes what it saw. */
-export async function soft(
-  tag: string,
-  observe: Attempt<unknown>,
-  check: Attempt<unknown>,
-) {
+export async function soft(tag: string, observe: Attempt<unknown>, check: Attempt<unknown>) {
   let failure = '';
   try {
     await check();
@@ -493,8 +431,5 @@ export async function soft(
   const seen = await Promise.resolve()
     .then(observe)
     .catch(() => null);
-  appendFileSync(
-    env('TESTWRIGHT_OUTCOMES'),
-    `${JSON.stringify({ tag, failure, seen })}\n`,
-  );
+  appendFileSync(env('TESTWRIGHT_OUTCOMES'), `${JSON.stringify({ tag, failure, seen })}\n`);
 }

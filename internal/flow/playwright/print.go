@@ -62,6 +62,7 @@ func printFlow(f *flow.Flow, o flow.PrintOptions, soft *Soft) (*flow.Printed, er
 		p.Dir = soft.Dir
 	}
 	p.Use("test")
+	p.NameRepeatedShapes()
 	steps := p.Apart(p.BodyDepth(), p.steps)
 	setUp := p.Apart(p.BodyDepth(), p.setUp)
 	p.settings()

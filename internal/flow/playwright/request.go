@@ -95,9 +95,16 @@ func (p *printer) response(index int, c flow.Check) {
 			p.ExpectAnswer("latest", r)
 		})
 	default:
-		skip := jstest.Skipped(p.step.Checks, index)
+		skip, shape := jstest.Skipped(p.step.Checks, index), ""
+		// GraphQL's errors say more than the keys that are then missing, so they are checked first.
+		if r.Shape != nil && !r.NoGraphQLErrors && !p.soft.loosens() {
+			p.Use("expectShape")
+			rest := *r
+			shape, rest.Shape = "shape: "+p.Shape(*r.Shape, jstest.AnswerName(r.Match)), nil
+			r = &rest
+		}
 		call := p.Call("expectResponse", "network", p.Match(r.Match), jscode.Options(
-			jstest.When(r.Status != 0, "status: "+strconv.Itoa(r.Status)),
+			jstest.When(r.Status != 0, "status: "+strconv.Itoa(r.Status)), shape,
 			jstest.When(skip != 0, "skip: "+strconv.Itoa(skip)), p.waitOption(c.Timeout)))
 		if !jstest.NeedsAnswer(r) {
 			p.Line("await %s;", call)
