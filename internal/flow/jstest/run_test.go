@@ -59,9 +59,6 @@ func TestPrintedFlows(t *testing.T) {
 		"tsconfig.json": `{"files": ` + string(list) + `, "compilerOptions": {"strict": true, "noEmit": true, "noUnusedLocals": true,
 			"noUnusedParameters": true, "noUncheckedIndexedAccess": true, "skipLibCheck": true, "module": "nodenext", "types": ["node", "cypress"]}}`,
 	})
-	if keep := os.Getenv("KEEP"); keep != "" {
-		_ = exec.Command("cp", "-r", root+"/.", keep).Run()
-	}
 
 	t.Run("tsc", func(t *testing.T) {
 		t.Parallel()

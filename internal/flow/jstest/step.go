@@ -177,3 +177,14 @@ func OneOrList[T any](items []T, spell func(T) string) string {
 	}
 	return jscode.Array(spelled...)
 }
+
+// BoundValues returns a query's parameters with each number as text, which is how it is sent, so that no digit is lost.
+func BoundValues(q *flow.Query) []flow.Value {
+	values := slices.Clone(q.Params)
+	for i, value := range values {
+		if number, ok := value.(flow.Number); ok {
+			values[i] = flow.Text(number)
+		}
+	}
+	return values
+}

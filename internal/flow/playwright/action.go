@@ -189,12 +189,5 @@ func (p *printer) sql(q *flow.Query) string {
 	if len(q.Params) == 0 {
 		return jscode.String(q.SQL)
 	}
-	params := make([]string, len(q.Params))
-	for i, param := range q.Params {
-		if number, ok := param.(flow.Number); ok {
-			param = flow.Text(number) // which is how pg sends it anyway, and no digit is lost
-		}
-		params[i] = p.Value(param)
-	}
-	return jscode.String(q.SQL) + ", " + jscode.Array(params...)
+	return jscode.String(q.SQL) + ", " + p.Value(jstest.BoundValues(q))
 }
