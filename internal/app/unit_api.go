@@ -9,6 +9,7 @@ type UnitRequest struct {
 	// Code is source text, in place of Paths. Its tests import it as ModuleName.
 	Code       string
 	ModuleName string
+	Language   string // of Code: python, javascript or typescript
 
 	Functions []string
 	// FirstFunction takes only the first public function when Functions is empty.
@@ -22,6 +23,7 @@ type UnitRequest struct {
 	Timeout       time.Duration // per module
 	Seed          int64
 	Python        string
+	Node          string
 	Z3            string
 	EnvFile       string
 	Setup         string

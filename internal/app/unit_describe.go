@@ -10,12 +10,11 @@ import (
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/engine"
-	"github.com/testwright/testwright/internal/unit/python/printer"
 )
 
 func (m *unitModule) emptyFile() *UnitFile {
 	file := &UnitFile{
-		Source: m.relative(m.source.Path), Path: m.relative(m.path), Framework: m.Framework, Reproducible: true,
+		Source: m.relative(m.source.Path), Path: m.relative(m.path), Framework: m.language.Framework(m.source), Reproducible: true,
 		Uncovered: []Uncovered{}, Findings: []Finding{}, Functions: []FunctionResult{},
 	}
 	if m.Code != "" {
@@ -39,7 +38,7 @@ func (m *unitModule) describe(result *engine.Result) *UnitFile {
 		file.Uncovered = append(file.Uncovered, Uncovered{Line: missed.Line, Status: missed.Status, Reason: m.told(missed.Reason)})
 	}
 	for _, f := range result.Findings {
-		finding := Finding{Kind: f.Kind, Function: f.Function, Call: printer.CallSource(f.Case), Line: f.Line, Detail: m.told(f.Detail + circumstances(f.Case))}
+		finding := Finding{Kind: f.Kind, Function: f.Function, Call: m.language.SpellCall(f.Case), Line: f.Line, Detail: m.told(f.Detail + m.circumstances(f.Case))}
 		if i := slices.IndexFunc(result.Targets, func(t engine.TargetResult) bool { return t.Target.Name == f.Function }); f.Line == 0 && i >= 0 {
 			finding.Line = result.Targets[i].Target.Line
 		}
@@ -74,14 +73,15 @@ func (m *unitModule) describeFunction(module string, share engine.TargetResult) 
 	if fn.Truncated = fn.TotalTestCases > fn.TestCount; fn.Truncated {
 		fn.TruncationWarning = new(fmt.Sprintf("%s has %d worthwhile tests; the %d most valuable were kept", share.Target.Name, fn.TotalTestCases, fn.TestCount))
 	}
-	code, ids := m.writer.Print(&unit.Suite{Module: module, Groups: []*unit.Group{share.Group}})
-	if fn.TestCode = code; m.Framework == "pytest" {
+	code, ids := m.job.Print(&unit.Suite{Module: module, Groups: []*unit.Group{share.Group}})
+	switch fn.TestCode = code; m.language.Framework(m.source) {
+	case "pytest":
 		fn.PytestCode = &code
-	} else {
+	case "unittest":
 		fn.UnittestCode = &code
 	}
 	for i, test := range share.Group.Tests {
-		described := describeTest(test)
+		described := m.describeTest(test)
 		described.PathID, described.Name, described.FunctionName = i, ids[test], share.Target.Name
 		if test.Reproduces {
 			described.CrashLogLine = m.crash.Line
@@ -92,14 +92,14 @@ func (m *unitModule) describeFunction(module string, share engine.TargetResult) 
 	return fn
 }
 
-func describeTest(test *unit.Test) TestCase {
+func (m *unitModule) describeTest(test *unit.Test) TestCase {
 	described := TestCase{
-		Call: printer.CallSource(test.Case), Inputs: map[string]any{}, Description: test.Doc,
+		Call: m.language.SpellCall(test.Case), Inputs: map[string]any{}, Description: test.Doc,
 		PathConditions: append([]string{}, test.Conditions...), IsBugReproduction: test.Reproduces,
 	}
 	byName := map[string][]any{}
 	for _, arg := range test.Case.Call.Args {
-		byName[arg.Name] = append(byName[arg.Name], jsonValue(arg.Value))
+		byName[arg.Name] = append(byName[arg.Name], m.jsonValue(arg.Value))
 	}
 	for name, values := range byName {
 		if described.Inputs[name] = values; len(values) == 1 {
@@ -111,17 +111,19 @@ func describeTest(test *unit.Test) TestCase {
 	}
 	for _, check := range test.Checks {
 		if check.Of == unit.OfResult && len(check.Path) == 0 && (check.Op == unit.Equals || check.Op == unit.Near || check.Op == unit.IsNaN) {
-			described.ExpectedOutput = jsonValue(check.Value)
+			described.ExpectedOutput = m.jsonValue(check.Value)
 		}
 	}
 	return described
 }
 
 // jsonValue is v as JSON where JSON can hold it, and else as source text.
-func jsonValue(v *unit.Value) any {
+func (m *unitModule) jsonValue(v *unit.Value) any {
 	switch v.Kind {
 	case unit.None:
-		return nil
+		if v.Text == "" || v.Text == "null" {
+			return nil
+		}
 	case unit.Bool:
 		return v.Text == "true"
 	case unit.Str:
@@ -139,17 +141,17 @@ func jsonValue(v *unit.Value) any {
 	case unit.List, unit.Tuple:
 		items := make([]any, len(v.Items))
 		for i, item := range v.Items {
-			items[i] = jsonValue(item)
+			items[i] = m.jsonValue(item)
 		}
 		return items
 	case unit.Dict:
 		if !slices.ContainsFunc(v.Keys, func(key *unit.Value) bool { return key.Kind != unit.Str }) {
 			entries := map[string]any{}
 			for i, key := range v.Keys {
-				entries[key.Text] = jsonValue(v.Items[i])
+				entries[key.Text] = m.jsonValue(v.Items[i])
 			}
 			return entries
 		}
 	}
-	return printer.Source(v)
+	return m.language.Spell(v)
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/testwright/testwright/internal/atomicfile"
-	"github.com/testwright/testwright/internal/unit/python"
 )
 
 // memoVersion is the format of the files in .testwright/unit. They only save time: one of another
@@ -56,30 +55,28 @@ func stamp(path string) string {
 }
 
 // memo returns nil for a request that must always do the work.
-func (m *unitModule) memo(config python.Config) *memo {
+func (m *unitModule) memo() *memo {
 	if m.Print || m.Check || m.Code != "" || m.CrashLog != "" {
 		return nil
 	}
 	self, _ := os.Executable()
+	surroundings := m.job.Surroundings()
 	parts := []any{
-		stamp(self), stamp(m.z3), m.python.Executable, m.python.Version, m.Dir, m.path, m.Functions, m.FirstFunction, m.Framework,
-		m.DataDriven, m.MaxTests, m.Effort, m.Seed, m.variables, config.Setup, config.Probe.Path,
+		m.Dir, m.path, m.Functions, m.FirstFunction, m.language.Framework(m.source),
+		m.DataDriven, m.MaxTests, m.Effort, m.Seed, m.variables, surroundings.Settings,
 	}
-	for _, folder := range m.python.SysPath {
-		if filepath.Base(folder) == "site-packages" {
-			parts = append(parts, stamp(folder))
-		}
+	for _, path := range append([]string{self, m.z3}, surroundings.Installed...) {
+		parts = append(parts, stamp(path))
 	}
-	read := slices.Concat(config.TestFiles, config.PackageFiles)
 	for folder := filepath.Dir(m.path); isWithin(m.Root, folder); folder = filepath.Dir(folder) {
-		for _, name := range []string{"conftest.py", "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "ruff.toml"} {
-			read = append(read, filepath.Join(folder, name))
+		for _, name := range surroundings.ConfigNames {
+			surroundings.Evidence = append(surroundings.Evidence, filepath.Join(folder, name))
 		}
 		if folder == m.Root {
 			break
 		}
 	}
-	for _, path := range read {
+	for _, path := range surroundings.Evidence {
 		parts = append(parts, path, fileDigest(path))
 	}
 	return &memo{

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,10 +9,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/unit"
-	"github.com/testwright/testwright/internal/unit/engine"
-	"github.com/testwright/testwright/internal/unit/python"
-	"github.com/testwright/testwright/internal/unit/python/probe"
-	"github.com/testwright/testwright/internal/unit/python/project"
+	"github.com/testwright/testwright/internal/unit/language"
 )
 
 // errNoTargets is an error for a module that was named, and none for one among others.
@@ -49,7 +47,7 @@ func (m *unitModule) selectTargets(all []*unit.Callable) ([]*unit.Callable, erro
 // function has that name.
 func isNamed(t *unit.Callable, name string, all []string) bool {
 	switch {
-	case t.Name == name, t.Form == unit.Constructor && name == t.Name+".__init__":
+	case t.Name == name, t.Alias == name && name != "":
 		return true
 	case strings.HasPrefix(t.Name, name+"."):
 		return !t.Private
@@ -66,43 +64,26 @@ func firstFunction(targets []*unit.Callable) *unit.Callable {
 
 // alreadyTested returns the targets that the existing file has generated tests for. Asking for one
 // function must not take the others' tests away.
-func (m *unitModule) alreadyTested(all []*unit.Callable) map[*unit.Callable]bool {
-	tested := map[*unit.Callable]bool{}
+func (m *unitModule) alreadyTested() map[*unit.Callable]bool {
 	if !m.existing.Generated || m.existing.Source != m.file("").Source {
-		return tested
+		return nil
 	}
-	byStem := map[string]*unit.Callable{}
-	for t, stem := range engine.Stems(all) {
-		byStem[stem] = t
-	}
-	text := m.existing.Base
-	if text == "" {
-		text = m.existing.Text
-	}
-	for _, name := range python.TestNames(text) {
-		for ; name != ""; name = name[:max(strings.LastIndex(name, "_"), 0)] {
-			if t := byStem[name]; t != nil {
-				tested[t] = true
-				break
-			}
-		}
-	}
-	return tested
+	return m.job.Tested(cmp.Or(m.existing.Base, m.existing.Text))
 }
 
 // list reports the targets of each source, from its syntax alone.
-func (r *unitRun) list(ctx context.Context, sources []project.Source, paths map[string]string) ([]UnitFile, error) {
-	conn, err := probe.Start(ctx, probe.Config{Python: r.python.Executable, Cache: r.tools.Cache}, "serve")
+func (r *unitRun) list(ctx context.Context, sources []language.Source, paths map[string]string) ([]UnitFile, error) {
+	outliner, err := r.language.Outliner(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = conn.Close() }()
+	defer outliner.Close()
 	var files []UnitFile
 	for _, source := range sources {
 		m := &unitModule{unitRun: r, source: source, path: paths[source.Path]}
 		var targets []*unit.Callable
 		if err = source.Err; err == nil {
-			targets, err = python.Outline(ctx, conn, source.Path)
+			targets, err = outliner.Outline(ctx, source.Path)
 		}
 		if err == nil {
 			targets, err = m.selectTargets(targets)

@@ -20,8 +20,8 @@ func (s *session) unitCommand() *cobra.Command {
 	var crashLog string
 	cmd := &cobra.Command{
 		Use:   "unit PATH... | --module NAME",
-		Short: "Write unit tests for Python source files",
-		Long: `Write unit tests for Python source files, or for every module in a folder.
+		Short: "Write unit tests for Python, JavaScript or TypeScript",
+		Long: `Write unit tests for Python, JavaScript or TypeScript source files, or for every module in a folder.
 
 It searches for inputs that take each branch, records what the code does with them, and runs the
 finished tests before it saves them. Your code runs confined to a scratch folder.
@@ -30,6 +30,7 @@ Defaults come from TESTWRIGHT_UNIT_* variables, and then from the unit section o
 		Example: `  testwright unit shop/pricing.py
   testwright unit shop/pricing.py --function Cart.total --out -
   testwright unit shop/pricing.py --crash-log error.log
+  testwright unit src/price.ts
   testwright unit src/ --check`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			request.Paths = paths
@@ -38,14 +39,14 @@ Defaults come from TESTWRIGHT_UNIT_* variables, and then from the unit section o
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&request.Module, "module", "", "test the importable module `NAME`, in place of paths")
+	flags.StringVar(&request.Module, "module", "", "test the importable Python module `NAME`, in place of paths")
 	flags.StringArrayVar(&request.Functions, "function", nil, "test only `NAME` or Class.method; repeatable (default: everything public)")
-	flags.StringVar(&crashLog, "crash-log", "", "reproduce the traceback in `FILE`; - is stdin")
+	flags.StringVar(&crashLog, "crash-log", "", "reproduce the traceback or stack trace in `FILE`; - is stdin")
 	flags.BoolVar(&request.List, "list", false, "list the targets, and run nothing")
 
-	flags.StringVar(&request.Out, "out", "", "write to `PATH`, a file or a folder; - prints (default: tests/test_<module>.py)")
-	flags.StringVar(&request.Framework, "framework", "", "write tests for `NAME`: pytest (default) or unittest")
-	flags.BoolVar(&request.DataDriven, "data-driven", false, "write tables of cases, with parametrize or subTest")
+	flags.StringVar(&request.Out, "out", "", "write to `PATH`, a file or a folder; - prints (default: where the project keeps its tests)")
+	flags.StringVar(&request.Framework, "framework", "", "write tests for `NAME`: pytest, unittest, jest, mocha or vitest (default: the project's)")
+	flags.BoolVar(&request.DataDriven, "data-driven", false, "write tests of one shape as a table of cases")
 	flags.IntVar(&request.MaxTests, "max-tests", 0, "keep the `N` most valuable tests of each function")
 	flags.BoolVar(&request.Check, "check", false, "write nothing, and exit 1 if a file would change")
 	flags.BoolVar(&request.Accept, "accept", false, "take the new values where tests written earlier now fail")
@@ -58,11 +59,12 @@ Defaults come from TESTWRIGHT_UNIT_* variables, and then from the unit section o
 	flags.StringVar(&request.Shard, "shard", "", "do only part `I/N` of the work, such as 2/4")
 
 	flags.StringVar(&request.Python, "python", "", "run the code with the interpreter `EXE` (default: the project's)")
-	flags.StringVar(&request.Z3, "z3", "", "solve with the Z3 at `EXE` (default: on PATH, else installed in the cache)")
+	flags.StringVar(&request.Node, "node", "", "run JavaScript with the Node.js at `EXE` (default: on PATH)")
+	flags.StringVar(&request.Z3, "z3", "", "solve with the Z3 at `EXE`, or none (default: on PATH, else installed in the cache)")
 	flags.StringVar(&request.EnvFile, "env", "", "give the code the environment variables in `FILE`")
 	flags.StringVar(&request.Setup, "setup", "", "run `CODE` before the import, here and in the test file")
 
-	completeWith(cmd, "framework", "pytest", "unittest")
+	completeWith(cmd, "framework", "pytest", "unittest", "jest", "mocha", "vitest")
 	completeWith(cmd, "effort", "quick", "normal", "deep")
 	return cmd
 }
@@ -91,7 +93,7 @@ func (s *session) runUnit(cmd *cobra.Command, request app.UnitRequest, crashLog 
 		// Further in, an empty log would mean that none was given.
 		if strings.TrimSpace(request.CrashLog) == "" {
 			return diag.At(diag.Pos{File: request.CrashLogName}, "the crash log is empty").
-				Hint("Python prints a traceback on stderr, so capture it with 2>&1")
+				Hint("a traceback or stack trace is printed on stderr, so capture it with 2>&1")
 		}
 	}
 	result, err := s.unit(cmd.Context(), env, request)
@@ -128,6 +130,7 @@ func checkUnitFlags(flags *pflag.FlagSet, request app.UnitRequest) error {
 func configureUnit(flags *pflag.FlagSet, env *app.Env, request *app.UnitRequest, settings config.Unit) {
 	fallBack(flags, "offline", &env.Offline, settings.Offline)
 	fallBack(flags, "python", &request.Python, settings.Python)
+	fallBack(flags, "node", &request.Node, settings.Node)
 	fallBack(flags, "z3", &request.Z3, settings.Z3)
 	fallBack(flags, "framework", &request.Framework, settings.Framework)
 	fallBack(flags, "data-driven", &request.DataDriven, settings.DataDriven)
@@ -148,7 +151,11 @@ func printUnitCode(out *console, files []app.UnitFile) {
 			continue
 		}
 		if len(files) > 1 {
-			out.line("# ==> %s <==", cmp.Or(file.Path, file.Source))
+			comment := "//"
+			if strings.HasPrefix(file.Code, "#") || strings.HasSuffix(file.Source, ".py") {
+				comment = "#"
+			}
+			out.line("%s ==> %s <==", comment, cmp.Or(file.Path, file.Source))
 		}
 		out.file(file.Code)
 	}

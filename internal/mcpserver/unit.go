@@ -18,16 +18,17 @@ import (
 // maxSurvivors keeps mutants, which is an object and so is never cut, well inside a page.
 const maxSurvivors = 50
 
-// unitArguments has no python, z3, setup or env: what runs, and with which secrets, is for the
+// unitArguments has no python, node, z3, setup or env: what runs, and with which secrets, is for the
 // project's owner to configure and not for the caller.
 type unitArguments struct {
-	Code         string `json:"code,omitempty" jsonschema:"Python source text. Give this or file_path."`
-	FilePath     string `json:"file_path,omitempty" jsonschema:"A Python file under the project root. Give this or code."`
+	Code         string `json:"code,omitempty" jsonschema:"Python, JavaScript or TypeScript source text. Give this or file_path."`
+	FilePath     string `json:"file_path,omitempty" jsonschema:"A source file under the project root. Give this or code."`
 	FunctionName string `json:"function_name,omitempty" jsonschema:"A function, Class.method or class. Default: the first public function, or with crash_log the one that crashed."`
 	ModuleName   string `json:"module_name,omitempty" jsonschema:"With code: the module name that the tests import it by."`
-	Framework    string `json:"framework,omitempty" enum:"pytest unittest" jsonschema:"Default: the project's setting, else pytest."`
-	DataDriven   *bool  `json:"data_driven,omitempty" jsonschema:"Write a table of cases, with parametrize or subTest."`
-	CrashLog     string `json:"crash_log,omitempty" jsonschema:"The text of a log with a traceback. A test that reproduces the crash is searched for."`
+	Language     string `json:"language,omitempty" enum:"python javascript typescript" jsonschema:"With code: its language. Default: told from the framework and the code."`
+	Framework    string `json:"framework,omitempty" enum:"pytest unittest jest mocha vitest" jsonschema:"Default: the project's own, else pytest or vitest."`
+	DataDriven   *bool  `json:"data_driven,omitempty" jsonschema:"Write tests of one shape as a table of cases."`
+	CrashLog     string `json:"crash_log,omitempty" jsonschema:"The text of a log with a traceback or a stack trace. A test that reproduces the crash is searched for."`
 	MaxTests     int    `json:"max_tests,omitempty" minimum:"1" jsonschema:"Keep this many of each function's most valuable tests."`
 	Effort       string `json:"effort,omitempty" enum:"quick normal deep" jsonschema:"How hard to search. Default: the project's setting, else normal."`
 	Seed         *int64 `json:"seed,omitempty" jsonschema:"Seeds the search. The same seed gives the same tests."`
@@ -61,7 +62,7 @@ func (s *server) addGenerateUnitTests() error {
 	return addTool(s, &mcp.Tool{
 		Name:  "generate_unit_tests",
 		Title: "Generate unit tests",
-		Description: "Write pytest or unittest tests for a Python function or class. It runs the code in confinement, " +
+		Description: "Write unit tests for a Python, JavaScript or TypeScript function or class. It runs the code in confinement, " +
 			"solves for inputs that take each branch, asserts what it observed, and runs the tests before returning them. " +
 			"The tests pin present behaviour, so check that the expected values are the intended ones, and read findings " +
 			"for likely bugs. It writes nothing unless out is given. A slow call answers with a job_id for get_job.",
@@ -87,7 +88,7 @@ func (s *server) generateUnitTests(ctx context.Context, env app.Env, settings *c
 		return nil, err
 	}
 	if len(result.Files) != 1 {
-		return nil, diag.New("expected one module, and found %d", len(result.Files)).Hint("give file_path one Python file")
+		return nil, diag.New("expected one module, and found %d", len(result.Files)).Hint("give file_path one source file")
 	}
 	if file := result.Files[0]; file.Status == app.StatusFailed {
 		return nil, diag.New("%s", file.Error).Hint("%s", file.Hint)
@@ -125,6 +126,7 @@ func unitRequest(arguments unitArguments, settings config.Unit) app.UnitRequest 
 		Seed:          orConfigured(arguments.Seed, settings.Seed),
 		Timeout:       settings.Timeout,
 		Python:        settings.Python,
+		Node:          settings.Node,
 		Z3:            settings.Z3,
 		EnvFile:       settings.EnvFile,
 		Setup:         settings.Setup,
@@ -133,7 +135,7 @@ func unitRequest(arguments unitArguments, settings config.Unit) app.UnitRequest 
 	if arguments.FilePath != "" {
 		request.Paths = []string{arguments.FilePath}
 	} else {
-		request.Code, request.ModuleName = arguments.Code, arguments.ModuleName
+		request.Code, request.ModuleName, request.Language = arguments.Code, arguments.ModuleName, arguments.Language
 	}
 	if arguments.FunctionName != "" {
 		request.Functions = []string{arguments.FunctionName}

@@ -82,7 +82,7 @@ func startJailed(p *Process, spec Spec) (*jail, error) {
 		closeAll(ours, denials)
 		return nil, err
 	}
-	go (&supervisor{group: p.Pid(), scratch: spec.Scratch, denials: denials}).run(ours)
+	go (&supervisor{group: p.Pid(), scratch: spec.Scratch, denials: denials, hasHelpers: len(spec.Helpers) > 0}).run(ours)
 	go watchMemory(p, spec.MemoryBytes)
 	return &jail{group: p.Pid(), lifeline: lifeline}, nil
 }
@@ -90,7 +90,7 @@ func startJailed(p *Process, spec Spec) (*jail, error) {
 func (j *jail) kill()    { _ = unix.Kill(-j.group, unix.SIGKILL) }
 func (j *jail) release() { closeAll(j.lifeline) }
 
-func restrict(scratch, program string) error {
+func restrict(scratch string, programs []string) error {
 	for _, fd := range []int{lifelineFD, handoverFD, denialsFD} {
 		unix.CloseOnExec(fd)
 	}
@@ -108,7 +108,7 @@ func restrict(scratch, program string) error {
 	}
 	// Should memory run out between two measurements, the kernel picks these processes first.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
-	if err := applyLandlock(scratch, program); err != nil {
+	if err := applyLandlock(scratch, programs); err != nil {
 		return fmt.Errorf("applying Landlock: %w", err)
 	}
 	if err := applySeccomp(); err != nil {

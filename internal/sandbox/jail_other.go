@@ -35,7 +35,7 @@ func (j *jail) kill()    { _ = syscall.Kill(-j.group, syscall.SIGKILL) }
 func (j *jail) release() { closeAll(j.lifeline) }
 
 // restrict leaves a shell in the process group, which kills the group when the lifeline ends.
-func restrict(_, _ string) error {
+func restrict(string, []string) error {
 	syscall.CloseOnExec(lifelineFD)
 	watchdog := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0")
 	watchdog.Stdin = os.NewFile(lifelineFD, "lifeline")

@@ -20,7 +20,7 @@ func landlockVersion() int {
 	return int(version)
 }
 
-func applyLandlock(scratch, program string) error {
+func applyLandlock(scratch string, programs []string) error {
 	version := landlockVersion()
 	if version == 0 {
 		return nil
@@ -50,14 +50,15 @@ func applyLandlock(scratch, program string) error {
 	rules := map[string]uint64{
 		scratch:    writes,
 		os.DevNull: unix.LANDLOCK_ACCESS_FS_WRITE_FILE,
-		program:    unix.LANDLOCK_ACCESS_FS_EXECUTE,
 	}
-	loader, err := loaderOf(program)
-	if err != nil {
-		return err
-	}
-	if loader != "" {
-		rules[loader] = unix.LANDLOCK_ACCESS_FS_EXECUTE
+	for _, program := range programs {
+		loader, err := loaderOf(program)
+		if err != nil {
+			return err
+		}
+		if rules[program] = unix.LANDLOCK_ACCESS_FS_EXECUTE; loader != "" {
+			rules[loader] = unix.LANDLOCK_ACCESS_FS_EXECUTE
+		}
 	}
 	for path, access := range rules {
 		if err := allow(ruleset, path, access); err != nil {

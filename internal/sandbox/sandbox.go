@@ -32,8 +32,10 @@ type Spec struct {
 	Argv, Env []string // Env is the whole environment. Argv[0] must be a real executable, not a script.
 	// Dir is the working folder, by default Scratch. Scratch is the only folder that may be written to.
 	Dir, Scratch string
-	MemoryBytes  int64         // resident, over all its processes; 0 is no limit
-	CPU          time.Duration // for each process, rounded up to seconds; 0 is no limit
+	// Helpers are further executables that it may start, under the same confinement.
+	Helpers     []string
+	MemoryBytes int64         // resident, over all its processes; 0 is no limit
+	CPU         time.Duration // for each process, rounded up to seconds; 0 is no limit
 }
 
 // Process is a confined program and all that it forked.

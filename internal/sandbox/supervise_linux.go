@@ -23,6 +23,8 @@ type supervisor struct {
 	denials  *os.File
 	recorded int64
 	launched bool
+	// With helpers it is for Landlock to tell which programs may start.
+	hasHelpers bool
 }
 
 // question is the kernel's struct seccomp_notif.
@@ -115,7 +117,7 @@ func receiveListener(handover *os.File) (int, bool) {
 func (s *supervisor) judge(name string, q *question) (unix.Errno, string) {
 	switch name {
 	case "execve", "execveat":
-		if !s.launched {
+		if !s.launched || s.hasHelpers {
 			s.launched = true
 			return 0, ""
 		}

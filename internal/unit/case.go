@@ -58,6 +58,7 @@ const (
 	//   time.sleep, asyncio.sleep                       return at once; the clock does not move
 	//   datetime.date, datetime.datetime                today(), utcnow() and now() give Value, and
 	//       now(tz) gives that instant in tz; isinstance and the constructor act as for the real class
+	// In JavaScript there is no At, and Name is Date, or timers (with no Value) for timers that fire at once.
 	PinClock PinKind = "clock"
 	// PinRandom seeds the language's shared generator with the Int Value.
 	PinRandom PinKind = "random"

@@ -91,8 +91,13 @@ const (
 	Invalid  Status = "invalid"  // its arguments could not be built, or its values grew too large
 )
 
-// The classes of a result that is a number.
-const ClassNumber, ClassZero = "number", "zero"
+// The values of Run.Class that the engine knows.
+const (
+	ClassNumber, ClassZero = "number", "zero"
+	ClassNothing           = "nothing" // a result of the kind None
+	// Why a run hung, if not in a loop.
+	ClassRecursion, ClassWait = "RecursionError", "Wait"
+)
 
 // Run is what a probe saw of one case.
 type Run struct {
@@ -119,6 +124,8 @@ type Run struct {
 	// Reads are the files outside the scratch folder that it read.
 	Reads []string `json:"reads,omitempty"`
 	Steps int      `json:"steps,omitempty"`
+	// MixesZones is true when it failed because a time without an offset met one with.
+	MixesZones bool `json:"mixes_zones,omitempty"`
 }
 
 // Trace is the path of one run as constraints on its inputs.

@@ -19,6 +19,7 @@ const (
 //	Record                 Members are the attributes
 //	Object                 Class is a key of Module.Classes
 //	Func                   Elems[0] is the result; Arity is as Value.Text for a Func
+//	None                   Values[0], if there is one, is which of the language's nothings it is
 //	DateTime               Aware asks for an offset
 //
 // For kinds other than Choice, Values are examples worth trying first.
@@ -93,6 +94,21 @@ type Callable struct {
 	Partial bool `json:"partial,omitempty"`
 	// Private targets are tested only when asked for by name.
 	Private bool `json:"private,omitempty"`
+	// Alias is another name that a user may give it.
+	Alias string `json:"alias,omitempty"`
+	// Operator is set for a method that callers use through syntax.
+	Operator *Operator `json:"operator,omitempty"`
+}
+
+// Operator says how a method that has a syntax of its own behaves.
+type Operator struct {
+	// Plain is true when its result can be compared as it is, and is the same in every process.
+	Plain bool `json:"plain,omitempty"`
+	// Statement is true when the syntax gives no result, and Scoped when it must be paired with another.
+	Statement bool `json:"statement,omitempty"`
+	Scoped    bool `json:"scoped,omitempty"`
+	// View is the Access.Name of the view that calls it, if one does.
+	View string `json:"view,omitempty"`
 }
 
 // Class says how to get an object and what can be done with it, through public names only.
@@ -111,4 +127,17 @@ type Module struct {
 	Name    string            `json:"name"`
 	Targets []*Callable       `json:"targets"` // in source order
 	Classes map[string]*Class `json:"classes,omitempty"`
+	Dialect Dialect           `json:"-"`
+}
+
+// Dialect is what the engine must know of a language's values and tests.
+type Dialect struct {
+	// Lacks lists the kinds of value that the language does not have. They are not tried where a type is unknown.
+	Lacks []Kind
+	// Classes gives the kind that each of the language's own classes stands for, for a HintClass.
+	Classes map[string]Kind
+	// ExactFloats is true when a test compares every float exactly, NaN too, wherever it stands.
+	ExactFloats bool
+	// TypeAdvice says what tells the probe a parameter's type: "type annotations or a doctest".
+	TypeAdvice string
 }

@@ -24,8 +24,11 @@ type Test struct {
 	Doc string
 	// Conditions are the parts of the path condition, each as source text.
 	Conditions []string
-	Case       *Case
-	Consume    Consume
+	// Because are the few of them that set this test apart, and Aside is the rest of what Label says.
+	Because []string
+	Aside   string
+	Case    *Case
+	Consume Consume
 	// Raises is what the call, or consuming its result, raises. Case.After is still called
 	// if there is a receiver.
 	Raises *Raises

@@ -7,7 +7,7 @@ type Kind string
 
 // Scalars. Value.Text spells them.
 const (
-	None     Kind = "none"
+	None     Kind = "none"     // "", or its name in a language that has several: "null", "undefined"
 	Bool     Kind = "bool"     // "true" or "false"
 	Int      Kind = "int"      // decimal digits, of any size
 	Float    Kind = "float"    // as strconv reads it; also "nan", "inf" and "-inf"

@@ -42,17 +42,14 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 	test.Case.Call.Async = test.Case.Call.Async || outcome.Awaited
 	switch {
 	case outcome.Status == unit.Returned && pick.Run.Status == unit.Returned:
-		test.Checks = resultChecks(test.Case.Call, outcome)
+		test.Checks = c.resultChecks(outcome)
 	case outcome.Error != nil && outcome.Status != unit.Unstable && outcome.Class == pick.Run.Class:
 		test.Raises = &unit.Raises{Class: *outcome.Error.Ref, Message: outcome.Message}
 		if m := outcome.Message; pick.Quiet || m != nil && m.Kind != unit.Str && (len(m.Items) < 2 || m.Items[0].Text+m.Items[1].Text == "") {
 			test.Raises.Message = nil
 		}
 		for _, field := range outcome.Error.Fields {
-			if field.Name == "args" {
-				test.Raises.Message = nil // it is only their repr
-			}
-			test.Checks = append(test.Checks, checks(unit.Check{Of: unit.OfError, Path: []unit.Access{field.Access}}, field.Value)...)
+			test.Checks = append(test.Checks, checks(c.generator().Dialect(), unit.Check{Of: unit.OfError, Path: []unit.Access{field.Access}}, field.Value)...)
 		}
 		if test.Case.Call.On == nil {
 			test.Case.After = nil
@@ -69,13 +66,13 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 		if isOutput && strings.ContainsRune(effect.Value.Text, utf8.RuneError) {
 			return nil
 		}
-		if (effect.Changed || isWatched) && (!isOutput || !pick.Quiet) && !repeatsCall(effect, test.Case.Call) {
-			test.Checks = append(test.Checks, checks(unit.Check{Of: effect.Of, Index: effect.Index, Name: effect.Name, Path: effect.Path}, effect.Value)...)
+		if (effect.Changed || isWatched) && (!isOutput || !pick.Quiet) && !repeatsCall(effect, c.Explorer.Target) {
+			test.Checks = append(test.Checks, checks(c.generator().Dialect(), unit.Check{Of: effect.Of, Index: effect.Index, Name: effect.Name, Path: effect.Path}, effect.Value)...)
 		}
 	}
 	for i, result := range outcome.After {
 		if result.Kind != unit.None || i == len(outcome.After)-1 {
-			test.Checks = append(test.Checks, checks(unit.Check{Of: unit.OfAfter, Index: i}, result)...)
+			test.Checks = append(test.Checks, checks(c.generator().Dialect(), unit.Check{Of: unit.OfAfter, Index: i}, result)...)
 		}
 	}
 	if len(test.Checks) > own && own == 1 && test.Raises == nil && c.saysNothing(outcome.Result) {
@@ -88,12 +85,12 @@ func (c *Chooser) test(pick *Pick, outcome unit.Outcome) *unit.Test {
 }
 
 // repeatsCall reports whether looking at an effect would only make the call under test again.
-func repeatsCall(effect unit.Effect, call *unit.Call) bool {
-	if effect.Of != unit.OfReceiver || len(effect.Path) != 1 || call.Form == unit.Setter {
+func repeatsCall(effect unit.Effect, target *unit.Callable) bool {
+	if effect.Of != unit.OfReceiver || len(effect.Path) != 1 || target.Form == unit.Setter {
 		return false
 	}
-	member := lastName(call.Fn.Name)
-	return member == effect.Path[0].Name || member == "__"+effect.Path[0].Name+"__"
+	name := effect.Path[0].Name
+	return name == lastName(target.Ref.Name) || target.Operator != nil && name == target.Operator.View
 }
 
 // saysNothing reports whether a result is the same for every call, as a procedure's is.
@@ -106,22 +103,23 @@ func (c *Chooser) saysNothing(result *unit.Value) bool {
 	})
 }
 
-func resultChecks(call *unit.Call, outcome unit.Outcome) []unit.Check {
+func (c *Chooser) resultChecks(outcome unit.Outcome) []unit.Check {
+	target := c.Explorer.Target
 	switch {
-	case call.Form == unit.Setter || strings.HasSuffix(call.Fn.Name, ".__setitem__") || strings.HasSuffix(call.Fn.Name, ".__delitem__"):
+	case target.Form == unit.Setter || target.Operator != nil && target.Operator.Statement:
 		return nil
 	case outcome.Same != nil:
 		return []unit.Check{{Of: unit.OfResult, Op: unit.IsInput, Value: unit.Scalar(unit.Int, strconv.Itoa(*outcome.Same))}}
 	}
-	found := checks(unit.Check{Of: unit.OfResult}, outcome.Result)
-	if call.Form == unit.Constructor && len(found) > 1 && found[0].Op == unit.InstanceOf {
+	found := checks(c.generator().Dialect(), unit.Check{Of: unit.OfResult}, outcome.Result)
+	if target.Form == unit.Constructor && len(found) > 1 && found[0].Op == unit.InstanceOf {
 		return found[1:]
 	}
 	return found
 }
 
 // checks asserts all that is known of v, at the place that at names.
-func checks(at unit.Check, v *unit.Value) []unit.Check {
+func checks(dialect *unit.Dialect, at unit.Check, v *unit.Value) []unit.Check {
 	with := func(op unit.Op, value *unit.Value) []unit.Check {
 		check := at
 		check.Op, check.Value = op, value
@@ -130,11 +128,13 @@ func checks(at unit.Check, v *unit.Value) []unit.Check {
 	within := func(access unit.Access, part *unit.Value) []unit.Check {
 		inner := at
 		inner.Path = append(slices.Clip(at.Path), access)
-		return checks(inner, part)
+		return checks(dialect, inner, part)
 	}
 	switch {
 	case v == nil:
 		return nil
+	case dialect.ExactFloats && v.Literal():
+		return with(unit.Equals, v)
 	case isNaN(v):
 		return with(unit.IsNaN, v)
 	case isRounded(v):

@@ -30,7 +30,7 @@ func asserted(results ...*unit.Value) string {
 	}
 	merged, _ := Merge(outcomes)
 	var lines []string
-	for _, check := range checks(unit.Check{Of: unit.OfResult}, merged.Result) {
+	for _, check := range checks(&unit.Dialect{}, unit.Check{Of: unit.OfResult}, merged.Result) {
 		line := ""
 		for _, access := range check.Path {
 			if line += access.Name; access.Key != nil {

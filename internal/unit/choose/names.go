@@ -55,7 +55,10 @@ func (c *Chooser) name(tests []naming) {
 		}
 	}
 	for _, n := range tests {
-		n.test.Label = n.label()
+		n.test.Label, n.test.Aside = n.label(), strings.Join(n.extras, "_")
+		for _, mark := range n.said {
+			n.test.Because = append(n.test.Because, mark.Text)
+		}
 	}
 }
 

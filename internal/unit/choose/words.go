@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -121,7 +122,7 @@ func nameAndValue(name string, v *unit.Value) string {
 func valueWords(v *unit.Value) string {
 	switch v.Kind {
 	case unit.None:
-		return "none"
+		return cmp.Or(v.Text, "none")
 	case unit.Str, unit.Bytes, unit.Path:
 		return textWords(v.Text)
 	case unit.Int, unit.Float, unit.Decimal, unit.Duration:

@@ -1,7 +1,8 @@
-// Package crashlog finds Python tracebacks in logs.
+// Package crashlog finds Python tracebacks and V8 stack traces in logs.
 package crashlog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,9 +10,12 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 )
 
+// The languages whose traces are read.
+const Python, JavaScript = "Python", "JavaScript"
+
 // Crash is one exception with the calls that led to it.
 type Crash struct {
-	// Language is "python".
+	// Language is "python" or "javascript".
 	Language string
 	// Type is the exception's class as printed, which may be dotted.
 	Type string
@@ -63,7 +67,7 @@ func Parse(name, text string) ([]Crash, error) {
 			startLine = l.number
 		}
 		if foreign == "" {
-			foreign, foreignLine = foreignLanguage(l.text), l.number
+			foreign, foreignLine = foreignLanguage(l.text, Python), l.number
 		}
 	})
 	native.finish()
@@ -72,8 +76,7 @@ func Parse(name, text string) ([]Crash, error) {
 
 	crashes := full.lastFirst()
 	if len(crashes) == 0 && foreign != "" {
-		return nil, diag.At(diag.Pos{File: name, Line: foreignLine}, "this is a %s stack trace, which is not supported", foreign).
-			Hint("give a log with a Python traceback")
+		return nil, foreignTrace(diag.Pos{File: name, Line: foreignLine}, foreign, Python).Hint("give a log with a Python traceback")
 	}
 	crashes = append(crashes, brief.lastFirst()...)
 	switch {
@@ -91,7 +94,7 @@ func Parse(name, text string) ([]Crash, error) {
 type found []Crash
 
 func (f *found) add(c Crash) {
-	c.Language, c.Message = "python", strings.TrimSpace(c.Message)
+	c.Language, c.Message = cmp.Or(c.Language, "python"), strings.TrimSpace(c.Message)
 	if len(*f) == 2*MaxCrashes {
 		*f = slices.Delete(*f, 0, MaxCrashes)
 	}
@@ -104,19 +107,26 @@ func (f found) lastFirst() []Crash {
 	return f
 }
 
-var (
-	javaFrame = regexp.MustCompile(`\bat [\w$./<>@-]+\((?:\w+\.(?:java|kt|scala|groovy)(?::\d+)?|Native Method|Unknown Source)\)`)
-	v8Frame   = regexp.MustCompile(`\bat (?:.+ \(.+:\d+:\d+\)|(?:async )?\S*(?:\.[cm]?[jt]sx?|node:\S+|[>\]]):\d+:\d+)`)
-)
+var javaFrame = regexp.MustCompile(`\bat [\w$./<>@-]+\((?:\w+\.(?:java|kt|scala|groovy)(?::\d+)?|Native Method|Unknown Source)\)`)
 
-func foreignLanguage(text string) string {
+// foreignLanguage names the language of a line of a stack trace that is not the wanted language's.
+func foreignLanguage(text, wanted string) string {
 	switch {
+	case wanted != Python && strings.Contains(text, tracebackHeader):
+		return Python
 	case !strings.Contains(text, "at ") || !strings.Contains(text, ")") && !strings.Contains(text, "js:") && !strings.Contains(text, "ts:"):
 		return ""
 	case javaFrame.MatchString(text):
 		return "Java"
-	case v8Frame.MatchString(text):
-		return "JavaScript"
+	case wanted != JavaScript && v8Frame.MatchString(text):
+		return JavaScript
 	}
 	return ""
+}
+
+func foreignTrace(at diag.Pos, language, wanted string) *diag.Error {
+	if language == "Java" {
+		return diag.At(at, "this is a Java stack trace, which is not supported")
+	}
+	return diag.At(at, "this is a %s stack trace, and the code under test is %s", language, wanted)
 }

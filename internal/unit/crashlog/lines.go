@@ -114,6 +114,7 @@ func embedded(text string) []string {
 	case strings.Contains(text, "#012") && mentionsTrace(text):
 		return []string{strings.ReplaceAll(text, "#012", "\n")}
 	case strings.Contains(text, `\n  File `) || strings.Contains(text, `\nE   `) || strings.Contains(text, `\n  |   File `),
+		strings.Contains(text, `\n    at `),
 		mentionsTrace(text) && (strings.Contains(text, `\n\x1b[`) || strings.Contains(text, `\n\u001b[`)):
 		return []string{unescape(text)}
 	}

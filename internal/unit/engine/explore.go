@@ -126,7 +126,7 @@ func (e *engine) pool() *inputs.Pool {
 				continue
 			}
 			for _, class := range classes {
-				if entry.Run.Class != "NoneType" {
+				if entry.Run.Class != unit.ClassNothing {
 					pool.Objects[class] = append(pool.Objects[class], &unit.Value{Kind: unit.Object, Call: call})
 				}
 			}

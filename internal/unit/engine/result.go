@@ -153,7 +153,7 @@ func (e *engine) whyNoTest(t *target) string {
 		case unit.Unstable:
 			reason = run.Detail
 		case unit.Misused:
-			return fmt.Sprintf("no arguments were found that it accepts (%s: %s); type annotations or a doctest would help", run.Class, run.Detail)
+			return fmt.Sprintf("no arguments were found that it accepts (%s: %s); %s would help", run.Class, run.Detail, e.catalog.Dialect().TypeAdvice)
 		case unit.Invalid:
 			reason = fmt.Sprintf("its arguments could not be built (%s: %s)", run.Class, run.Detail)
 		}

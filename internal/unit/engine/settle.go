@@ -233,13 +233,13 @@ func (e *engine) examineFailures(ctx context.Context, t *target, session unit.Se
 			finding.Kind = Blocked
 		case status == unit.Unstable:
 			finding.Kind = Nondeterministic
-		case entry.Run.Class == "RecursionError":
+		case entry.Run.Class == unit.ClassRecursion:
 			// Deep recursion on a large input is ordinary; on a small one it has no end.
 			if inputs.Magnitude(entry.Case) > 50 {
 				continue
 			}
 			finding.Detail = "the recursion does not end"
-		case status == unit.Hung && entry.Run.Class == "Wait":
+		case status == unit.Hung && entry.Run.Class == unit.ClassWait:
 		case status == unit.Hung:
 			runs, err := session.Run(ctx, []*unit.Case{entry.Case}, unit.RunOptions{Steps: hangSteps})
 			if err != nil {

@@ -3,7 +3,6 @@ package inputs
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 )
@@ -52,6 +51,9 @@ func NewCatalog(module *unit.Module) *Catalog {
 	return c
 }
 
+// Dialect is that of the module's language.
+func (c *Catalog) Dialect() *unit.Dialect { return &c.module.Dialect }
+
 // Signature returns what call calls, or nil for something that only an example names.
 func (c *Catalog) Signature(call *unit.Call) *unit.Callable {
 	return c.signatures[signatureKey{call.Fn, call.Form}]
@@ -89,8 +91,7 @@ func paramOf(signature *unit.Callable, arg unit.Arg) *unit.Param {
 
 // IsOperator reports whether a method is used through syntax, where nothing is passed by keyword.
 func IsOperator(callable *unit.Callable) bool {
-	name := callable.Ref.Name[strings.LastIndex(callable.Ref.Name, ".")+1:]
-	return callable.Form == unit.Method && strings.HasPrefix(name, "__") && name != "__call__"
+	return callable.Operator != nil
 }
 
 // NeedsObjects reports whether a call of callable takes an object that something else must make.
@@ -112,6 +113,5 @@ func (c *Catalog) ClassesMadeBy(call *unit.Call) []string {
 // IsPlainlyCalled reports whether a method's result can be compared as it is, and is the same in
 // every process.
 func IsPlainlyCalled(method *unit.Callable) bool {
-	name := method.Ref.Name[strings.LastIndex(method.Ref.Name, ".")+1:]
-	return !IsOperator(method) || slices.Contains([]string{"__len__", "__bool__", "__str__", "__contains__", "__getitem__", "__int__"}, name)
+	return !IsOperator(method) || method.Operator.Plain
 }

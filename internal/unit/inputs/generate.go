@@ -35,6 +35,7 @@ type Generator struct {
 	words    []string
 	foreign  int // how many words beyond ASCII were offered
 	patterns []string
+	anyKinds []*unit.Type // those that the language has
 }
 
 // Nesting beyond this gets only the plainest values, so that recursive types end.
@@ -55,6 +56,7 @@ var (
 // NewGenerator starts a stream of cases that depends only on its arguments.
 func NewGenerator(catalog *Catalog, target *unit.Callable, seed int64) *Generator {
 	g := &Generator{Catalog: catalog, Pool: &Pool{}, target: target}
+	g.anyKinds = slices.DeleteFunc(slices.Clone(anyKinds), func(t *unit.Type) bool { return slices.Contains(catalog.Dialect().Lacks, t.Kind) })
 	g.rng = rand.New(rand.NewPCG(uint64(seed), Hash(target.Name)))
 	sources := []*unit.Callable{target}
 	sources = append(sources, catalog.Class(target.Receiver).Makers...)
@@ -153,7 +155,7 @@ func (g *Generator) Seeds() []*unit.Case {
 // LooseSeeds returns the plainest case with values of one plain kind wherever the type was inferred.
 func (g *Generator) LooseSeeds() []*unit.Case {
 	var cases []*unit.Case
-	for _, kind := range anyKinds[:5] {
+	for _, kind := range g.anyKinds[:5] {
 		for _, receiver := range []bool{true, false} {
 			c := g.Complete(&unit.Case{Call: g.newCall(g.target, true, 0, true)})
 			own := len(g.Slots(&unit.Case{Call: &unit.Call{Fn: c.Call.Fn, Form: c.Call.Form, On: c.Call.On}}))
@@ -209,7 +211,7 @@ func (g *Generator) notable(t *unit.Type) []*unit.Value {
 	values := slices.Clone(t.Values)
 	switch t.Kind {
 	case unit.Any:
-		for _, kind := range anyKinds {
+		for _, kind := range g.anyKinds {
 			values = append(values, g.plain(kind, 0))
 		}
 	case unit.Union:
@@ -300,13 +302,11 @@ func (g *Generator) plain(t *unit.Type, depth int) *unit.Value {
 			option = t.Elems[1]
 		}
 		return g.plain(option, depth)
-	case unit.Choice, unit.Named:
+	case unit.Choice, unit.Named, unit.None:
 		if len(t.Values) == 0 {
 			return unit.Scalar(unit.None, "")
 		}
 		return t.Values[0].Clone()
-	case unit.None:
-		return unit.Scalar(unit.None, "")
 	case unit.Bool:
 		return unit.Scalar(unit.Bool, "false")
 	case unit.Int, unit.Float, unit.Decimal:
@@ -394,9 +394,9 @@ func (g *Generator) Value(t *unit.Type, depth int) *unit.Value {
 	switch t.Kind {
 	case unit.Any:
 		if depth > 0 && g.chance(0.6) {
-			return g.Value(pick(g, anyKinds[:2]), depth)
+			return g.Value(pick(g, g.anyKinds[:2]), depth)
 		}
-		return g.Value(pickEarly(g, anyKinds), depth)
+		return g.Value(pickEarly(g, g.anyKinds), depth)
 	case unit.Union:
 		return g.Value(pickEarly(g, t.Elems), depth)
 	case unit.Bool:
@@ -444,7 +444,7 @@ func (g *Generator) object(key string, depth int) *unit.Value {
 func (g *Generator) changingCall(class *unit.Class, depth int) *unit.Call {
 	var methods []*unit.Callable
 	for _, method := range class.Methods {
-		if method.Changes && method.Form != unit.Getter && !strings.HasSuffix(method.Ref.Name, "enter__") {
+		if method.Changes && method.Form != unit.Getter && (method.Operator == nil || !method.Operator.Scoped) {
 			methods = append(methods, method)
 		}
 	}

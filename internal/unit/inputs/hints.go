@@ -142,7 +142,7 @@ func (g *Generator) Follow(c *unit.Case, hint unit.Hint) []*unit.Case {
 		t := slots[at].Type
 		if len(g.Class(hint.Text).Makers) > 0 {
 			t = &unit.Type{Kind: unit.Object, Class: hint.Text}
-		} else if kind, ok := builtinClasses[hint.Text[strings.LastIndex(hint.Text, ":")+1:]]; ok {
+		} else if kind, ok := g.Dialect().Classes[hint.Text[strings.LastIndex(hint.Text, ":")+1:]]; ok {
 			t = &unit.Type{Kind: kind}
 		}
 		put(at, g.plain(t, 0))
@@ -154,11 +154,6 @@ func (g *Generator) Follow(c *unit.Case, hint unit.Hint) []*unit.Case {
 		}
 	}
 	return cases
-}
-
-var builtinClasses = map[string]unit.Kind{
-	"Decimal": unit.Decimal, "date": unit.Date, "datetime": unit.DateTime, "time": unit.Time,
-	"timedelta": unit.Duration, "Path": unit.Path, "PurePath": unit.Path, "PathLike": unit.Path,
 }
 
 // toggle adds a key or item to a collection that lacks it, and removes it from one that has it.

@@ -19,6 +19,8 @@ func (g *Generator) Mutate(parent, other *unit.Case) *unit.Case {
 	for range pickEarly(g, []int{1, 1, 2, 3, 4}) {
 		slots := g.Slots(c)
 		switch roll := g.Intn(20); {
+		case len(slots) == 0 && len(c.Before) > 0 && len(g.Pool.Calls) > 0:
+			g.mutateBefore(c)
 		case roll < 2 || len(slots) == 0:
 			g.mutateArgs(c.Call)
 		case roll < 5 && c.Call.On != nil:

@@ -23,6 +23,9 @@ type Slot struct {
 // Value returns what the slot holds.
 func (s Slot) Value() *unit.Value { return *s.At }
 
+// Suits reports whether the value is of the type of its place, its parts aside.
+func (s Slot) Suits() bool { return s.Own != nil && !lacksMember(s.Own, s.Value()) }
+
 // Free reports whether the value may become any other of its kind.
 func (s Slot) Free() bool { return s.Own == nil || s.Own.Kind != unit.Choice }
 
@@ -115,6 +118,9 @@ func (w *slotWalker) call(call *unit.Call) {
 			w.value(&arg.Value, &unit.Type{Kind: arg.Value.Kind}, arg.Name, false)
 		case param.Passing == unit.KeywordRest:
 			w.value(&arg.Value, itemType(param.Type, text(arg.Name)), arg.Name, param.Declared)
+		case param.Default != nil && param.Default.Text != "" && param.Default.Kind == unit.None && Equal(param.Default, arg.Value):
+			// It only holds the place of an argument that is left out.
+			w.value(&arg.Value, &unit.Type{Kind: unit.Union, Elems: []*unit.Type{param.Type, {Kind: unit.None, Values: []*unit.Value{param.Default}}}}, arg.Name, param.Declared)
 		default:
 			w.value(&arg.Value, param.Type, arg.Name, param.Declared)
 		}
@@ -157,6 +163,9 @@ func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
 	case unit.Any:
 		return &unit.Type{Kind: v.Kind}
 	case unit.Union:
+		if own := discriminated(t, v); own != nil {
+			return own
+		}
 		for _, exact := range []bool{true, false} {
 			for _, option := range t.Elems {
 				if own := c.narrow(option, v); own != nil && (!exact || own.Kind != unit.Float || v.Kind == unit.Float) {
@@ -178,6 +187,10 @@ func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
 			return t
 		}
 		return nil
+	case unit.None:
+		if len(t.Values) > 0 && !Equal(t.Values[0], v) {
+			return nil
+		}
 	case unit.Func:
 		if v.Kind == unit.Object || v.Kind == unit.Named {
 			return &unit.Type{Kind: v.Kind}
@@ -185,6 +198,24 @@ func (c *Catalog) narrow(t *unit.Type, v *unit.Value) *unit.Type {
 	}
 	if t.Kind == v.Kind && (t.Kind != unit.Tuple || !t.Fixed || len(t.Elems) == len(v.Items)) || t.Kind == unit.Float && v.Kind == unit.Int {
 		return t
+	}
+	return nil
+}
+
+// discriminated returns the option of a union of fixed Dicts that has v's keys and its tags, or nil.
+func discriminated(t *unit.Type, v *unit.Value) *unit.Type {
+	for _, option := range t.Elems {
+		if option.Kind != unit.Dict || v.Kind != unit.Dict || !option.Fixed || lacksMember(option, v) {
+			continue
+		}
+		fits := true
+		for i, key := range v.Keys {
+			member := memberOf(option, key)
+			fits = fits && member != nil && (member.Type.Kind != unit.Choice || indexOf(member.Type.Values, v.Items[i]) >= 0)
+		}
+		if fits {
+			return option
+		}
 	}
 	return nil
 }
@@ -235,7 +266,7 @@ func (g *Generator) Typing(cs *unit.Case) Typing {
 		if typing.Declared = typing.Declared && slot.Declared; g.Loose && !slot.Declared {
 			continue
 		}
-		if slot.Own == nil || lacksMember(slot.Own, slot.Value()) {
+		if !slot.Suits() {
 			return Typing{}
 		}
 	}

@@ -11,35 +11,7 @@ import (
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/crashlog"
-	"github.com/testwright/testwright/internal/unit/python/project"
 )
-
-// LoggedCrash is a crash, placed in the module as it is now.
-type LoggedCrash struct {
-	crashlog.Crash
-	Class string // the exception's own name
-	Line  int    // the innermost line of the module
-	// Target is the function to call, and Cases are the calls of it that the log shows.
-	Target *unit.Callable
-	Cases  []*unit.Case
-}
-
-// SourceOf returns the source that a frame is in. The log may be from another machine, so the
-// longest shared end of the two paths decides.
-func SourceOf(frame crashlog.Frame, sources []project.Source) (project.Source, bool) {
-	logged := strings.Split(strings.ReplaceAll(frame.File, `\`, "/"), "/")
-	best, longest := project.Source{}, 0
-	for _, source := range sources {
-		own, shared := strings.Split(filepath.ToSlash(source.Path), "/"), 0
-		for shared < min(len(own), len(logged)) && own[len(own)-1-shared] == logged[len(logged)-1-shared] {
-			shared++
-		}
-		if shared > longest && isFile(frame, source.Path) {
-			best, longest = source, shared
-		}
-	}
-	return best, longest > 0
-}
 
 func isFile(frame crashlog.Frame, source string) bool {
 	logged := strings.ReplaceAll(frame.File, `\`, "/")
@@ -51,7 +23,7 @@ func isFile(frame crashlog.Frame, source string) bool {
 
 // Place finds the first of the crashes that passed through the module, and the target to
 // reproduce it through: the innermost of wanted on its stack. It returns nil if there is none.
-func (m *Module) Place(ctx context.Context, crashes []crashlog.Crash, wanted []*unit.Callable) (*LoggedCrash, error) {
+func (m *Module) Place(ctx context.Context, crashes []crashlog.Crash, wanted []*unit.Callable) (*crashlog.Placed, error) {
 	source, err := os.ReadFile(m.config.Path)
 	if err != nil {
 		return nil, err
@@ -60,7 +32,7 @@ func (m *Module) Place(ctx context.Context, crashes []crashlog.Crash, wanted []*
 	// A log from elsewhere may name the file differently; then the names of functions must do.
 	for _, byName := range []bool{false, true} {
 		for _, crash := range crashes {
-			placed := &LoggedCrash{Crash: crash, Class: crash.Type[strings.LastIndex(crash.Type, ".")+1:]}
+			placed := &crashlog.Placed{Crash: crash, Class: crash.Type[strings.LastIndex(crash.Type, ".")+1:]}
 			var helper *unit.Callable
 			at := -1
 			for i, frame := range slices.Backward(crash.Frames) {
@@ -86,7 +58,7 @@ func (m *Module) Place(ctx context.Context, crashes []crashlog.Crash, wanted []*
 				at = slices.IndexFunc(crash.Frames, func(f crashlog.Frame) bool { return f.Function == functionName(helper) })
 			}
 			err := m.readArguments(ctx, placed, at)
-			placed.Cases = append(placed.Cases, placed.misfits()...)
+			placed.Cases = append(placed.Cases, misfits(placed)...)
 			return placed, err
 		}
 	}
@@ -155,7 +127,7 @@ func likeness(a, b string) float64 {
 
 // readArguments has the probe read the target's arguments from its frame's variables, and from
 // the line that called it.
-func (m *Module) readArguments(ctx context.Context, placed *LoggedCrash, at int) error {
+func (m *Module) readArguments(ctx context.Context, placed *crashlog.Placed, at int) error {
 	if at < 0 {
 		return nil
 	}
@@ -168,13 +140,9 @@ func (m *Module) readArguments(ctx context.Context, placed *LoggedCrash, at int)
 	var reply struct{ Results [][]unit.Arg }
 	err := m.ask(ctx, request, &reply)
 	for _, args := range reply.Results {
-		placed.Cases = append(placed.Cases, placed.caseOf(args))
+		placed.Cases = append(placed.Cases, placed.CaseOf(args))
 	}
 	return err
-}
-
-func (c *LoggedCrash) caseOf(args []unit.Arg) *unit.Case {
-	return &unit.Case{Call: &unit.Call{Fn: c.Target.Ref, Form: c.Target.Form, Async: c.Target.Async, Args: args}}
 }
 
 // The builtin types as error messages name them, with a value of each.
@@ -187,51 +155,15 @@ var (
 	}
 )
 
-// misfits are calls that put a value of a type that the message names in each place in turn. The
-// search keeps to a parameter's own type, and a crash in production often comes from another.
-func (c *LoggedCrash) misfits() (cases []*unit.Case) {
+// misfits are calls that put a value of a type that the message names in each place in turn.
+func misfits(c *crashlog.Placed) (cases []*unit.Case) {
 	if c.Class != "TypeError" && c.Class != "AttributeError" {
 		return nil
-	}
-	var known []unit.Arg
-	if len(c.Cases) > 0 {
-		known = c.Cases[0].Call.Args
 	}
 	names := namedType.FindAllString(c.Message, -1)
 	slices.Sort(names) // NoneType, the likeliest, comes first
 	for _, name := range slices.Compact(names) {
-		for _, param := range c.Target.Params {
-			if param.Passing == unit.KeywordRest || slices.ContainsFunc(known, func(arg unit.Arg) bool { return arg.Name == param.Name }) {
-				continue
-			}
-			for _, value := range placings(samples[name], param.Type) {
-				cases = append(cases, c.caseOf(append(slices.Clip(known), unit.Arg{Name: param.Name, Value: value})).Clone())
-			}
-		}
+		cases = append(cases, c.Misfits(samples[name])...)
 	}
 	return cases
-}
-
-// placings returns v in place of a value of type t, and in place of its items.
-func placings(v *unit.Value, t *unit.Type) []*unit.Value {
-	values := []*unit.Value{v}
-	switch t.Kind {
-	case unit.List, unit.Tuple:
-		for _, item := range t.Elems[:min(len(t.Elems), 1)] {
-			for _, inner := range placings(v, item) {
-				values = append(values, &unit.Value{Kind: t.Kind, Items: []*unit.Value{inner}})
-			}
-		}
-	case unit.Dict:
-		all := &unit.Value{Kind: unit.Dict}
-		for _, member := range t.Members {
-			all.Keys, all.Items = append(all.Keys, unit.Scalar(unit.Str, member.Name)), append(all.Items, v)
-		}
-		values = append(values, all)
-	case unit.Union:
-		for _, option := range t.Elems {
-			values = append(values, placings(v, option)[1:]...)
-		}
-	}
-	return values
 }

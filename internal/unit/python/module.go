@@ -5,15 +5,14 @@ package python
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/unit"
+	"github.com/testwright/testwright/internal/unit/privacy"
 	"github.com/testwright/testwright/internal/unit/python/probe"
+	"github.com/testwright/testwright/internal/unit/remote"
 )
 
 // The probe's own timers end an import that hangs; this is for one that also blocks those.
@@ -28,7 +27,7 @@ type Config struct {
 	// TestFiles and PackageFiles are read for how the module is used.
 	TestFiles, PackageFiles []string
 	Setup                   string
-	Privacy                 *Privacy
+	Privacy                 *privacy.Privacy
 	Probes                  int // how many sessions may run at once
 }
 
@@ -78,13 +77,14 @@ func Load(ctx context.Context, config Config) (*Module, error) {
 	}
 	m.program, m.Warnings, m.Files = reply.Program, reply.Warnings, reply.Files
 	m.program.Name = config.Module
+	interpret(&m.program.Module)
 	for _, path := range reply.Reads {
-		if within(config.Privacy.Root, path) {
+		if privacy.Within(config.Privacy.Root, path) {
 			m.Files = append(m.Files, path)
 		}
 	}
-	config.Privacy.learn(reply.Reads, config.Path)
-	config.Privacy.cleanProgram(m.program)
+	config.Privacy.Learn(reply.Reads, config.Path)
+	config.Privacy.CleanProgram(m.program)
 	m.idle <- first
 	return m, nil
 }
@@ -101,7 +101,7 @@ func (m *Module) start(ctx context.Context, variant int, describe bool) (*proces
 	}
 	request := map[string]any{
 		"op": "load", "path": m.config.Path, "module": m.config.Module, "own": append([]string{}, m.config.Own...),
-		"setup": m.config.Setup, "variant": variant, "describe": describe, "local_texts": m.config.Privacy.localTexts(),
+		"setup": m.config.Setup, "variant": variant, "describe": describe, "local_texts": m.config.Privacy.LocalTexts(),
 		"test_files": m.config.TestFiles, "package_files": m.config.PackageFiles,
 	}
 	limited, cancel := context.WithTimeout(ctx, importBackstop)
@@ -137,7 +137,10 @@ func (m *Module) Close() {
 func (m *Module) Program() *unit.Program { return m.program }
 
 // Session takes a process for one session.
-func (m *Module) Session(ctx context.Context) (unit.Session, error) { return m.session(ctx) }
+func (m *Module) Session(ctx context.Context) (unit.Session, error) {
+	s, err := m.session(ctx)
+	return &remote.Session{Probe: s, Privacy: m.config.Privacy}, err
+}
 
 func (m *Module) session(ctx context.Context) (*session, error) {
 	select {
@@ -150,31 +153,10 @@ func (m *Module) session(ctx context.Context) (*session, error) {
 
 // Elsewhere observes cases in processes with other hash seeds, time zones and clocks.
 func (m *Module) Elsewhere(ctx context.Context, cases []*unit.Case, processes int) ([][]unit.Outcome, error) {
-	outcomes := make([][]unit.Outcome, processes)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(m.config.Probes, 2))
-	for i := range processes {
-		group.Go(func() error {
-			p, _, err := m.start(ctx, i+1, false)
-			if err != nil {
-				return err
-			}
-			s := &session{module: m, process: p, variant: i + 1}
-			defer func() { _ = s.process.Close() }()
-			// Every other process goes backwards, for state that the first call leaves.
-			ordered := slices.Clone(cases)
-			if i%2 == 1 {
-				slices.Reverse(ordered)
-				defer func() { slices.Reverse(outcomes[i]) }()
-			}
-			outcomes[i], err = s.Observe(ctx, ordered, i+1)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return outcomes, nil
+	return remote.Elsewhere(ctx, cases, processes, max(m.config.Probes, 2), func(ctx context.Context, variant int) (*remote.Session, error) {
+		p, _, err := m.start(ctx, variant, false)
+		return &remote.Session{Probe: &session{module: m, process: p, variant: variant}, Privacy: m.config.Privacy}, err
+	})
 }
 
 // NameMutants says what each mutant changes.
@@ -212,5 +194,6 @@ func (m *Module) ask(ctx context.Context, request, reply any) error {
 func Outline(ctx context.Context, conn *probe.Conn, path string) ([]*unit.Callable, error) {
 	var reply struct{ Targets []*unit.Callable }
 	err := conn.Call(ctx, map[string]any{"op": "outline", "path": path}, &reply)
+	interpret(&unit.Module{Targets: reply.Targets})
 	return reply.Targets, err
 }

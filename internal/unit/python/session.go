@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/python/probe"
-)
-
-const (
-	killedDetail = "it ran out of time or memory, or ended the interpreter"
-	// After this many deaths in one request, the rest of it is not tried.
-	mostDeaths = 3
+	"github.com/testwright/testwright/internal/unit/remote"
 )
 
 // session is a fork of a probe. When a run kills the fork, the next request starts another.
@@ -20,26 +16,33 @@ type session struct {
 	module  *Module
 	process *process
 	variant int
-	release func(*process)
+	release func(*process) // nil for a process that serves only this session
 	used    bool
 }
 
-// death is where in a request a fork died.
-type death struct{ At, Within int }
-
-// exchange sends one request. If the probe itself has gone, as it does where it cannot fork, it is
+// Exchange sends one request. If the probe itself has gone, as it does where it cannot fork, it is
 // started again and the death is put down to the first item.
-func exchange[T any](ctx context.Context, s *session, request map[string]any) ([]T, *death, error) {
-	var reply struct {
-		Results []T
-		Died    *death
-	}
+func (s *session) Exchange(ctx context.Context, request map[string]any, results any) (*remote.Death, error) {
+	reply := struct {
+		Results any
+		Died    *remote.Death
+	}{Results: results}
 	s.used = true
 	err := s.process.Call(ctx, request, &reply)
 	if errors.Is(err, probe.ErrDied) && ctx.Err() == nil {
-		return nil, &death{}, s.restart()
+		return &remote.Death{Lost: !s.process.forks}, s.restart()
 	}
-	return reply.Results, reply.Died, err
+	return reply.Died, err
+}
+
+func (s *session) Interpret(o *unit.Outcome) {
+	if o.Class == "NoneType" {
+		o.Class = unit.ClassNothing
+	}
+	o.MixesZones = o.Status == unit.Misused && strings.Contains(o.Detail, "offset-naive")
+	if o.Error != nil && slices.ContainsFunc(o.Error.Fields, func(f unit.Field) bool { return f.Name == "args" }) {
+		o.Message = nil // it is only their repr
+	}
 }
 
 func (s *session) restart() error {
@@ -51,101 +54,10 @@ func (s *session) restart() error {
 	return err
 }
 
-// each makes a request about cases. One that kills the fork gets lost as its result, and those
-// that were then not tried get skipped.
-func each[T any](ctx context.Context, s *session, request map[string]any, cases []*unit.Case, lost, skipped T) ([]T, error) {
-	results := make([]T, len(cases))
-	left := make([]int, len(cases))
-	for i := range left {
-		results[i], left[i] = skipped, i
-	}
-	for deaths := 0; len(left) > 0; deaths++ {
-		batch := make([]*unit.Case, len(left))
-		for i, at := range left {
-			batch[i] = cases[at]
-		}
-		request["cases"] = batch
-		got, died, err := exchange[T](ctx, s, request)
-		if err != nil {
-			return nil, err
-		}
-		if died == nil {
-			for i, at := range left {
-				results[at] = got[i]
-			}
-			break
-		}
-		results[left[died.At]] = lost
-		if left = slices.Delete(left, died.At, died.At+1); deaths+1 >= mostDeaths {
-			left = left[:died.At]
-		}
-	}
-	return results, nil
-}
-
-var (
-	killedRun  = unit.Run{Status: unit.Killed, Detail: killedDetail}
-	skippedRun = unit.Run{Status: unit.Invalid, Class: "not run", Detail: killedDetail}
-)
-
-func (s *session) Run(ctx context.Context, cases []*unit.Case, options unit.RunOptions) ([]unit.Run, error) {
-	runs, err := each(ctx, s, map[string]any{"op": "run", "wanted": options.Wanted, "steps": options.Steps}, cases, killedRun, skippedRun)
-	for i := range runs {
-		s.module.config.Privacy.judge(&runs[i])
-	}
-	return runs, err
-}
-
-func (s *session) Trace(ctx context.Context, cases []*unit.Case) ([]unit.Trace, error) {
-	traces, err := each(ctx, s, map[string]any{"op": "trace"}, cases, unit.Trace{}, unit.Trace{})
-	for i := range traces {
-		s.module.config.Privacy.cleanTrace(&traces[i])
-	}
-	return traces, err
-}
-
-func (s *session) Observe(ctx context.Context, cases []*unit.Case, variant int) ([]unit.Outcome, error) {
-	request := map[string]any{"op": "observe", "variant": variant}
-	outcomes, err := each(ctx, s, request, cases, unit.Outcome{Run: killedRun}, unit.Outcome{Run: skippedRun})
-	for i := range outcomes {
-		s.module.config.Privacy.cleanOutcome(&outcomes[i])
-	}
-	return outcomes, err
-}
-
-func (s *session) Kill(ctx context.Context, cases []*unit.Case, trials []unit.Trial, watched []string) ([][]int, error) {
-	// Only the cases that some trial names are sent.
-	needed := make([]*unit.Case, len(cases))
-	for _, trial := range trials {
-		for _, at := range trial.Cases {
-			needed[at] = cases[at]
-		}
-	}
-	trials = slices.Clone(trials)
-	fatal := map[int][]int{}
-	for {
-		request := map[string]any{"op": "kill", "cases": needed, "trials": trials, "watched": watched}
-		killers, died, err := exchange[[]int](ctx, s, request)
-		if err != nil {
-			return nil, err
-		}
-		if died == nil {
-			for at, killer := range fatal {
-				killers[at] = killer
-			}
-			return killers, nil
-		}
-		// A mutant that takes the interpreter down has been noticed.
-		if fatal[died.At] = nil; slices.Contains(trials[died.At].Cases, died.Within) {
-			fatal[died.At] = []int{died.Within}
-		}
-		if trials[died.At].Cases = nil; !s.process.forks {
-			return make([][]int, len(trials)), nil
-		}
-	}
-}
-
 func (s *session) Close() (err error) {
+	if s.release == nil {
+		return s.process.Close()
+	}
 	if s.used {
 		if err = s.process.Call(s.module.life, map[string]any{"op": "end"}, nil); err == nil && !s.process.forks {
 			err = s.restart()

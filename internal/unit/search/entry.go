@@ -7,7 +7,6 @@ package search
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/inputs"
@@ -55,7 +54,8 @@ func NewEntry(g *inputs.Generator, c *unit.Case, run unit.Run, natural bool) *En
 		}
 	}
 	e.Cost += costStep * float64(min(run.Steps, 1000))
-	if run.Status == unit.Misused && e.Declared && !mixesZones(run) {
+	// One type holds times with and without an offset, so that type does not make mixing them the code's fault.
+	if run.Status == unit.Misused && e.Declared && !run.MixesZones {
 		e.Run.Status = unit.Crashed
 	}
 	if e.Run.Status == unit.Crashed {
@@ -66,12 +66,6 @@ func NewEntry(g *inputs.Generator, c *unit.Case, run unit.Run, natural bool) *En
 		e.Cost += costWrongType
 	}
 	return e
-}
-
-// mixesZones reports whether a time without an offset met one with. One type holds both, so the
-// declared type does not make that the code's fault.
-func mixesZones(run unit.Run) bool {
-	return run.Status == unit.Misused && strings.Contains(run.Detail, "offset-naive")
 }
 
 func isGuess(pin unit.Pin) bool {

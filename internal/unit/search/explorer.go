@@ -269,7 +269,7 @@ func (x *Explorer) run(ctx context.Context, session unit.Session, batch []candid
 		e := NewEntry(x.Generator, cases[i], run, batch[i].natural)
 		e.aim = batch[i].aim
 		x.work += Work(e)
-		if mixesZones(run) && !x.Generator.Aware {
+		if run.MixesZones && !x.Generator.Aware {
 			x.Generator.Aware = true
 			x.concolic.wished = append(x.concolic.wished, candidate{c: x.Generator.WithZones(e.Case), trace: true})
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/toolchain"
+	"github.com/testwright/testwright/internal/unit/gitignore"
 )
 
 // MaxSourceSize is the size of the largest source that is read, in bytes.
@@ -42,16 +43,15 @@ type Project struct {
 	ownPath        []string          // sysPath less PYTHONPATH
 	editable       map[string]string // likewise
 
-	listings  memo[listing]
-	imports   memo[[]importRef]
-	packages  memo[[]need]
-	settings  memo[*settings]
-	testDirs  memo[string]
-	trees     memo[*tree]
-	mentions  memo[map[string][]string]
-	gitLists  memo[map[string]bool]
-	gitChecks memo[bool]
-	djangos   memo[django]
+	listings memo[listing]
+	imports  memo[[]importRef]
+	packages memo[[]need]
+	settings memo[*settings]
+	testDirs memo[string]
+	trees    memo[*tree]
+	mentions memo[map[string][]string]
+	git      gitignore.Checker
+	djangos  memo[django]
 
 	mu       sync.Mutex
 	warnings map[string]bool
@@ -68,6 +68,7 @@ func Open(root string, py *toolchain.Python, framework string) *Project {
 		root: root, realRoot: realPath(root), py: py, pytest: framework != "unittest",
 		editable: map[string]string{}, warnings: map[string]bool{},
 	}
+	p.git.Warn = func(dotGit string, err error) { p.warn(diag.Pos{File: p.canonical(dotGit)}, "%v", err) }
 	for _, entry := range py.SysPath {
 		dir := p.canonicalDir(entry)
 		p.sysPath = append(p.sysPath, dir)
@@ -79,6 +80,14 @@ func Open(root string, py *toolchain.Python, framework string) *Project {
 		p.editable[name] = p.canonical(path)
 	}
 	return p
+}
+
+// Ignored reports whether git ignores path, which is absolute or from the root, and need not exist.
+func (p *Project) Ignored(path string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.root, path)
+	}
+	return p.git.Ignored(path)
 }
 
 // Warnings lists, sorted, what the calls so far skipped or could not read, each with its place.

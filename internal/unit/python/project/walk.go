@@ -35,7 +35,7 @@ func isTestName(name string) bool {
 func (p *Project) walk(top string) *tree {
 	return p.trees.get(top, func() *tree {
 		t := &tree{}
-		p.visit(t, top, p.ignoredBelow(top), false)
+		p.visit(t, top, p.git.Below(top), false)
 		return t
 	})
 }
@@ -59,7 +59,7 @@ func (p *Project) visit(t *tree, dir string, ignored func(string) bool, inTests 
 			}
 			inner := ignored
 			if _, nested := p.list(path).kinds[".git"]; nested {
-				inner = p.ignoredBelow(path)
+				inner = p.git.Below(path)
 			}
 			p.visit(t, path, inner, inTests || p.isTestFolder(path))
 		case inTests || isTestName(name) || p.matchesPythonFiles(dir, name):

@@ -1,33 +1,54 @@
-package project
+// Package gitignore asks git which files it ignores.
+package gitignore
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/testwright/testwright/internal/diag"
+	"sync"
 )
 
-// Ignored reports whether git ignores path, which is absolute or from the root, and need not exist. Where
-// there is no repository or no git, it reports whether the name is that of local data.
-func (p *Project) Ignored(path string) bool {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.root, path)
+// Checker remembers git's answers. It is safe for concurrent use.
+type Checker struct {
+	// Warn is told when git is missing, or refuses the repository whose .git is given.
+	Warn func(dotGit string, err error)
+
+	checks, lists sync.Map
+}
+
+func once[V any](known *sync.Map, key string, compute func() V) V {
+	get, _ := known.LoadOrStore(key, sync.OnceValue(compute))
+	return get.(func() V)()
+}
+
+// realPath follows the links in as much of a path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+		return cmp.Or(resolved, path)
 	}
-	return p.gitChecks.get(path, func() bool {
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// Ignored reports whether git ignores path, which is absolute and need not exist. Where
+// there is no repository or no git, it reports whether the name is that of local data.
+func (c *Checker) Ignored(path string) bool {
+	return once(&c.checks, path, func() bool {
 		// Git refuses a path that goes through a link. A link's target counts as well as its own name.
 		named := filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-		return slices.ContainsFunc(slices.Compact([]string{named, realPath(path)}), p.checkIgnore)
+		return slices.ContainsFunc(slices.Compact([]string{named, realPath(path)}), c.checkIgnore)
 	})
 }
 
-func (p *Project) checkIgnore(path string) bool {
+func (c *Checker) checkIgnore(path string) bool {
 	if repo := repositoryOf(filepath.Dir(path)); repo != "" {
-		name := strings.Join(append([]string{"."}, elements(repo, path)...), "/")
-		if out, ok := p.git(repo, name+"\x00", "check-ignore", "-z", "--stdin"); ok {
+		rel, _ := filepath.Rel(repo, path)
+		name := "./" + filepath.ToSlash(rel)
+		if out, ok := c.git(repo, name+"\x00", "check-ignore", "-z", "--stdin"); ok {
 			return out != ""
 		}
 	}
@@ -35,16 +56,16 @@ func (p *Project) checkIgnore(path string) bool {
 	return strings.HasPrefix(name, ".env") || slices.Contains([]string{".env", ".sqlite3", ".sqlite", ".db"}, filepath.Ext(name))
 }
 
-// ignoredBelow returns a test for the paths that a walk from top meets. One call to git serves the whole
+// Below returns a test for the paths that a walk from top meets. One call to git serves the whole
 // repository. If top is itself ignored, nothing in it counts as ignored, since the user asked for it.
-func (p *Project) ignoredBelow(top string) func(path string) bool {
+func (c *Checker) Below(top string) func(path string) bool {
 	realTop := realPath(top)
 	repo := repositoryOf(realTop)
 	if repo == "" {
 		return func(string) bool { return false }
 	}
-	ignored := p.gitLists.get(repo, func() map[string]bool {
-		out, _ := p.git(repo, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	ignored := once(&c.lists, repo, func() map[string]bool {
+		out, _ := c.git(repo, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 		set := map[string]bool{}
 		for name := range strings.SplitSeq(out, "\x00") {
 			if name != "" {
@@ -69,7 +90,7 @@ func repositoryOf(dir string) string {
 }
 
 // git reports false, with a warning, when git is missing or refuses the repository.
-func (p *Project) git(repo, input string, args ...string) (string, bool) {
+func (c *Checker) git(repo, input string, args ...string) (string, bool) {
 	// core.fsmonitor would start a program of the repository's choosing.
 	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Dir, cmd.Stdin = repo, strings.NewReader(input)
@@ -88,7 +109,7 @@ func (p *Project) git(repo, input string, args ...string) (string, bool) {
 		err = errors.New(line)
 	}
 	if err != nil {
-		p.warn(diag.Pos{File: p.canonical(filepath.Join(repo, ".git"))}, "cannot ask git which files it ignores: %v", err)
+		c.Warn(filepath.Join(repo, ".git"), fmt.Errorf("cannot ask git which files it ignores: %w", err))
 	}
 	return string(out), err == nil
 }

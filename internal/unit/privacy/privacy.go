@@ -1,4 +1,5 @@
-package python
+// Package privacy keeps secrets and local data out of generated unit tests.
+package privacy
 
 import (
 	"encoding/base64"
@@ -40,7 +41,8 @@ type Privacy struct {
 	verdicts  sync.Map
 }
 
-func within(folder, path string) bool {
+// Within reports whether path is in folder.
+func Within(folder, path string) bool {
 	rel, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(rel)
 }
@@ -52,9 +54,9 @@ func (p *Privacy) refusal(path string) string {
 	}
 	verdict := ""
 	switch {
-	case slices.ContainsFunc(p.Libraries, func(folder string) bool { return within(folder, path) }),
+	case slices.ContainsFunc(p.Libraries, func(folder string) bool { return Within(folder, path) }),
 		slices.ContainsFunc(publicFolders, func(prefix string) bool { return strings.HasPrefix(path, prefix) }):
-	case !within(p.Root, path):
+	case !Within(p.Root, path):
 		verdict = "reads " + path + ", outside the project"
 	case p.Ignored(path):
 		rel, _ := filepath.Rel(p.Root, path)
@@ -64,9 +66,9 @@ func (p *Privacy) refusal(path string) string {
 	return verdict
 }
 
-// learn takes the words of the private files that the import read as secrets, unless the source
+// Learn takes the words of the private files that the import read as secrets, unless the source
 // itself spells them.
-func (p *Privacy) learn(reads []string, source string) {
+func (p *Privacy) Learn(reads []string, source string) {
 	for _, path := range reads {
 		if filepath.IsAbs(path) && p.refusal(path) != "" {
 			p.Secrets = append(p.Secrets, strings.FieldsFunc(head(path), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=,;{}[]", r) })...)
@@ -120,7 +122,7 @@ func fragmentsOf(text string) iter.Seq[string] {
 // LearnAfterFailure stands in for what a failed import could not tell: it takes it that the
 // project's .env was read.
 func (p *Privacy) LearnAfterFailure(source string) {
-	p.learn([]string{filepath.Join(p.Root, ".env")}, source)
+	p.Learn([]string{filepath.Join(p.Root, ".env")}, source)
 }
 
 // Redact returns text with a placeholder for each secret.
@@ -144,7 +146,7 @@ var word = regexp.MustCompile(`[^\s'"]+`)
 // ProjectReads returns the paths in the project that the code has read or looked for so far.
 func (p *Privacy) ProjectReads() (paths []string) {
 	for key := range p.verdicts.Range {
-		if path := key.(string); within(p.Root, path) {
+		if path := key.(string); Within(p.Root, path) {
 			paths = append(paths, path)
 		}
 	}
@@ -164,8 +166,8 @@ func head(path string) string {
 	return string(data)
 }
 
-// localTexts are the texts that would tie a test to this machine.
-func (p *Privacy) localTexts() []string {
+// LocalTexts are the texts that would tie a test to this machine.
+func (p *Privacy) LocalTexts() []string {
 	return slices.DeleteFunc(append([]string{p.Root}, p.Libraries...), func(folder string) bool { return len(folder) < shortestSecret })
 }
 
@@ -184,7 +186,8 @@ func (p *Privacy) holds(v *unit.Value) bool {
 	return v != nil && len(p.Secrets) > 0 && (p.tells(v.Text) || slices.ContainsFunc(v.Parts(), p.holds))
 }
 
-func (p *Privacy) judge(run *unit.Run) {
+// Judge blocks a run that read private data, and takes secrets out of it.
+func (p *Privacy) Judge(run *unit.Run) {
 	for _, path := range run.Reads {
 		if reason := p.refusal(path); reason != "" && run.Status != unit.Blocked {
 			run.Status, run.Detail = unit.Blocked, reason
@@ -219,8 +222,9 @@ func (p *Privacy) masked(v *unit.Value) *unit.Value {
 	return v
 }
 
-func (p *Privacy) cleanOutcome(o *unit.Outcome) {
-	p.judge(&o.Run)
+// CleanOutcome judges a run, and masks the secrets in what it gave.
+func (p *Privacy) CleanOutcome(o *unit.Outcome) {
+	p.Judge(&o.Run)
 	o.Result, o.Error, o.Message = p.masked(o.Result), p.masked(o.Error), p.masked(o.Message)
 	for i := range o.Effects {
 		o.Effects[i].Value = p.masked(o.Effects[i].Value)
@@ -230,8 +234,8 @@ func (p *Privacy) cleanOutcome(o *unit.Outcome) {
 	}
 }
 
-// cleanTrace keeps the search from solving for a secret, and so writing it down as an input.
-func (p *Privacy) cleanTrace(t *unit.Trace) {
+// CleanTrace keeps the search from solving for a secret, and so writing it down as an input.
+func (p *Privacy) CleanTrace(t *unit.Trace) {
 	t.Hints = slices.DeleteFunc(t.Hints, func(h unit.Hint) bool { return p.holds(h.To) })
 	for i := range t.Terms {
 		if p.tells(t.Terms[i].Text) {
@@ -240,7 +244,8 @@ func (p *Privacy) cleanTrace(t *unit.Trace) {
 	}
 }
 
-func (p *Privacy) cleanProgram(program *unit.Program) {
+// CleanProgram takes secrets out of the values that inputs are made from.
+func (p *Privacy) CleanProgram(program *unit.Program) {
 	if len(p.Secrets) == 0 {
 		return
 	}
@@ -268,4 +273,13 @@ func (p *Privacy) cleanProgram(program *unit.Program) {
 			}
 		}
 	}
+}
+
+// SecretsOf returns the values of KEY=VALUE settings.
+func SecretsOf(variables []string) (secrets []string) {
+	for _, variable := range variables {
+		_, value, _ := strings.Cut(variable, "=")
+		secrets = append(secrets, value)
+	}
+	return secrets
 }
