@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/testwright/testwright/bench/internal/apps"
 	"github.com/testwright/testwright/internal/testkit"
 	"github.com/testwright/testwright/internal/testkit/rig"
 )
@@ -25,6 +26,8 @@ var (
 	tools   = flag.String("tools", testkit.Path(".tools/apps"), "the folder into which the applications are installed")
 	keep    = flag.String("keep", "", "work in this new folder, and leave the recordings and the tests there")
 )
+
+var applications = []*apps.App{apps.Django("4.2.30"), apps.MailDev("2.2.1"), apps.TiddlyWiki("5.4.1")}
 
 func main() {
 	flag.Parse()
@@ -45,26 +48,25 @@ func run(ctx context.Context) error {
 	defer clean()
 	fmt.Println("| Application | Steps | Checks | Passes on a fresh instance | Fails when a write answers 500 |\n|---|---|---|---|---|")
 	for _, a := range applications {
-		if !wanted.MatchString(a.name) {
+		if !wanted.MatchString(a.Name) {
 			continue
 		}
-		project, err := rig.NewProject(filepath.Join(folder, a.name), binary)
+		project, err := rig.NewProject(filepath.Join(folder, a.Name), binary)
 		if err != nil {
 			return err
 		}
 		if err := measure(ctx, a, project); err != nil {
-			return fmt.Errorf("%s: %w", a.name, err)
+			return fmt.Errorf("%s: %w", a.Name, err)
 		}
 	}
 	return nil
 }
 
-func measure(ctx context.Context, a application, project *rig.Project) error {
-	home, err := a.install(*tools)
-	if err != nil {
+func measure(ctx context.Context, a *apps.App, project *rig.Project) error {
+	if err := a.Install(*tools); err != nil {
 		return err
 	}
-	t := trial{a, home, project}
+	t := trial{a, project}
 	test, err := t.generate(ctx)
 	if err != nil {
 		return err
@@ -72,12 +74,12 @@ func measure(ctx context.Context, a application, project *rig.Project) error {
 	passes, caught := 0, 0
 	var sent []string
 	for range *repeats {
-		verdict, seen, err := t.replay(ctx, test, noWrite)
+		verdict, seen, err := t.replay(ctx, test, apps.NoWrite)
 		if err != nil {
 			return err
 		}
 		if !verdict.Passed {
-			log.Printf("%s failed on a fresh instance:\n%s", a.name, verdict.Failure)
+			log.Printf("%s failed on a fresh instance:\n%s", a.Name, verdict.Failure)
 			continue
 		}
 		if passes++; len(seen) > len(sent) {
@@ -95,43 +97,42 @@ func measure(ctx context.Context, a application, project *rig.Project) error {
 		if !verdict.Passed && len(seen) > i {
 			caught++
 		}
-		log.Printf("%s with 500 for %s: passed=%t %s", a.name, write, verdict.Passed, verdict.Reason())
+		log.Printf("%s with 500 for %s: passed=%t %s", a.Name, write, verdict.Passed, verdict.Reason())
 	}
-	fmt.Printf("| %s | %d | %d | %d/%d | %d/%d |\n", a.name, test.Steps, test.Checks, passes, *repeats, caught, len(sent))
+	fmt.Printf("| %s | %d | %d | %d/%d | %d/%d |\n", a.Name, test.Steps, test.Checks, passes, *repeats, caught, len(sent))
 	return nil
 }
 
 // A trial is an installed application, and the project that tests it.
 type trial struct {
-	application
-	home    string
+	*apps.App
 	project *rig.Project
 }
 
 func (t trial) generate(ctx context.Context) (rig.Test, error) {
-	running, err := t.run(t.home, noWrite)
+	running, err := t.Start(apps.NoWrite)
 	if err != nil {
 		return rig.Test{}, err
 	}
-	defer running.stop()
-	if err := t.project.Record(running.URL+t.path, *pace, t.tour); err != nil {
+	defer running.Stop()
+	if err := t.project.Record(running.URL+t.Path, *pace, t.Tour); err != nil {
 		return rig.Test{}, err
 	}
-	log.Printf("%s: the recording made %d writes", t.name, len(running.writes()))
+	log.Printf("%s: the recording made %d writes", t.Name, len(running.Writes()))
 	return t.project.Generate(ctx)
 }
 
 // replay also returns the writes that the test made.
 func (t trial) replay(ctx context.Context, test rig.Test, broken int) (rig.Verdict, []string, error) {
-	running, err := t.run(t.home, broken)
+	running, err := t.Start(broken)
 	if err != nil {
 		return rig.Verdict{}, nil, err
 	}
-	defer running.stop()
+	defer running.Stop()
 	var secrets []string
 	for _, name := range test.Secrets {
-		secrets = append(secrets, name+"="+password)
+		secrets = append(secrets, name+"="+apps.Password)
 	}
 	verdict, err := t.project.Replay(ctx, test.Path, running.URL, secrets...)
-	return verdict, running.writes(), err
+	return verdict, running.Writes(), err
 }

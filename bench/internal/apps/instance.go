@@ -1,4 +1,4 @@
-package main
+package apps
 
 import (
 	"fmt"
@@ -17,11 +17,11 @@ import (
 	"time"
 )
 
-// noWrite is the place of the write to break when none is to be broken.
-const noWrite = -1
+// NoWrite is the place of the write to break when none is to be broken.
+const NoWrite = -1
 
-// An instance is an application with fresh data, behind a proxy that counts its writes and can break one.
-type instance struct {
+// An Instance is an application with fresh data, behind a proxy that counts its writes and can break one.
+type Instance struct {
 	*httptest.Server
 	dir     string // for its data
 	port    string
@@ -31,17 +31,18 @@ type instance struct {
 	sent []string
 }
 
-func (a application) run(home string, broken int) (*instance, error) {
+// Start runs the installed application. The write at the place broken, counted from 0, is answered 500.
+func (a *App) Start(broken int) (*Instance, error) {
 	dir, err := os.MkdirTemp("", "testwright-app-")
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{dir: dir}
+	in := &Instance{dir: dir}
 	if in.port, err = freePort(); err == nil {
-		err = a.start(home, in)
+		err = a.start(a.home, in)
 	}
 	if err != nil {
-		in.stop()
+		in.Stop()
 		return nil, err
 	}
 	// The Host header stays the proxy's, so that it agrees with the Origin that the browser sends.
@@ -58,7 +59,7 @@ func (a application) run(home string, broken int) (*instance, error) {
 }
 
 // count notes a write. Socket.IO's own POSTs carry its handshake, and change nothing in the application.
-func (in *instance) count(r *http.Request) (place int, isWrite bool) {
+func (in *Instance) count(r *http.Request) (place int, isWrite bool) {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead || r.URL.Query().Has("EIO") {
 		return 0, false
 	}
@@ -68,20 +69,21 @@ func (in *instance) count(r *http.Request) (place int, isWrite bool) {
 	return len(in.sent) - 1, true
 }
 
-func (in *instance) writes() []string {
+// Writes lists the method and path of each write so far.
+func (in *Instance) Writes() []string {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return slices.Clone(in.sent)
 }
 
 // serve starts the application's process, and waits until it listens on its own port and any others.
-func (in *instance) serve(command *exec.Cmd, otherPorts ...string) error {
+func (in *Instance) serve(command *exec.Cmd, otherPorts ...string) error {
 	command.Dir = in.dir
 	if err := command.Start(); err != nil {
 		return err
 	}
 	in.process = command
-	deadline := time.Now().Add(time.Minute)
+	deadline := time.Now().Add(2 * time.Minute)
 	for _, port := range append(otherPorts, in.port) {
 		for {
 			connection, err := net.Dial("tcp", "127.0.0.1:"+port)
@@ -98,7 +100,8 @@ func (in *instance) serve(command *exec.Cmd, otherPorts ...string) error {
 	return nil
 }
 
-func (in *instance) stop() {
+// Stop ends the application, and removes its data.
+func (in *Instance) Stop() {
 	if in.process != nil {
 		_ = in.process.Process.Kill()
 		_ = in.process.Wait()

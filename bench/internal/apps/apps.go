@@ -1,4 +1,5 @@
-package main
+// Package apps installs and runs real applications, on loopback, for the benchmarks.
+package apps
 
 import (
 	"errors"
@@ -13,48 +14,64 @@ import (
 	"github.com/testwright/testwright/internal/testkit/rig"
 )
 
-// password is that of Django's admin user.
-const password = "admin"
+// Password is that of Django's admin user.
+const Password = "admin"
 
-// An application is a published one, as its package installs it.
-type application struct {
-	name  string
+// An App is a published application at one version, as its package installs it.
+type App struct {
+	Name string
+	Path string // of its first page
+	// Tour is a piece of ordinary work in it, from that page. It is nil for a version that has none.
+	Tour func(*rig.Person)
+
 	fill  func(home string) error // installs it
-	start func(home string, in *instance) error
-	path  string // where the tour begins
-	tour  func(*rig.Person)
+	start func(home string, in *Instance) error
+	home  string
 }
 
-var applications = []application{
-	{"django-4.2.30", django("4.2.30"), startDjango, "/admin/", tourDjango},
-	{"maildev-2.2.1", npm("maildev@2.2.1"), startMailDev, "/", tourMailDev},
-	{"tiddlywiki-5.4.1", npm("tiddlywiki@5.4.1"), startTiddlyWiki, "/", tourTiddlyWiki},
+// Django is the admin site of a new project, with the user admin.
+func Django(version string) *App {
+	return &App{Name: "django-" + version, Path: "/admin/", Tour: tourDjango, fill: django(version), start: startDjango}
 }
 
-// install returns the application's folder. The stamp is written last, so an interrupted installation starts again.
-func (a application) install(tools string) (string, error) {
-	home, err := filepath.Abs(filepath.Join(tools, a.name))
-	if err != nil {
-		return "", err
+// MailDev has four mails in its inbox.
+func MailDev(version string) *App {
+	a := &App{Name: "maildev-" + version, Path: "/", fill: npm("maildev@" + version), start: startMailDev}
+	if strings.HasPrefix(version, "2.") {
+		a.Tour = tourMailDev
 	}
-	stamp := filepath.Join(home, ".stamp")
+	return a
+}
+
+// TiddlyWiki is an empty wiki with its server.
+func TiddlyWiki(version string) *App {
+	return &App{Name: "tiddlywiki-" + version, Path: "/", Tour: tourTiddlyWiki, fill: npm("tiddlywiki@" + version), start: startTiddlyWiki}
+}
+
+// Install puts the application under a folder, once. The stamp is written last, so an interrupted
+// installation starts again.
+func (a *App) Install(tools string) (err error) {
+	if a.home, err = filepath.Abs(filepath.Join(tools, a.Name)); err != nil {
+		return err
+	}
+	stamp := filepath.Join(a.home, ".stamp")
 	if _, err := os.Stat(stamp); err == nil {
-		return home, nil
+		return nil
 	}
-	if err := os.MkdirAll(home, 0o755); err != nil {
-		return "", err
+	if err := os.MkdirAll(a.home, 0o755); err != nil {
+		return err
 	}
-	if err := a.fill(home); err != nil {
-		return "", err
+	if err := a.fill(a.home); err != nil {
+		return err
 	}
-	return home, os.WriteFile(stamp, nil, 0o644)
+	return os.WriteFile(stamp, nil, 0o644)
 }
 
 // runAll runs commands in a folder, one after another.
 func runAll(dir string, commands ...[]string) error {
 	for _, argv := range commands {
 		command := exec.Command(argv[0], argv[1:]...)
-		command.Dir, command.Env = dir, append(os.Environ(), "DJANGO_SUPERUSER_PASSWORD="+password)
+		command.Dir, command.Env = dir, append(os.Environ(), "DJANGO_SUPERUSER_PASSWORD="+Password)
 		if out, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", strings.Join(argv, " "), err, out)
 		}
@@ -85,40 +102,14 @@ func django(version string) func(string) error {
 	}
 }
 
-func startDjango(home string, in *instance) error {
+func startDjango(home string, in *Instance) error {
 	if err := os.CopyFS(in.dir, os.DirFS(filepath.Join(home, "shop"))); err != nil {
 		return err
 	}
 	return in.serve(exec.Command(filepath.Join(home, "bin", "python"), "manage.py", "runserver", "--noreload", "127.0.0.1:"+in.port))
 }
 
-func tourDjango(p *rig.Person) {
-	p.Write("#id_username", "admin")
-	p.Write("#id_password", password)
-	p.Click("[type=submit]")
-	p.Click(".model-group .addlink")
-	p.Write("#id_name", "Editors")
-	p.Click("#id_permissions_add_all_link")
-	p.Click("[name=_save]")
-	p.Click("#result_list a:text-is('Editors')")
-	p.Write("#id_name", "Reviewers")
-	p.Click("[name=_continue]")
-	p.Click(".model-user th a")
-	p.Write("#searchbar", "adm")
-	p.Key("Enter")
-	p.Click("#result_list a:text-is('admin')")
-	p.Write("#id_first_name", "Site")
-	p.Click("[name=_save]")
-	p.Click(".model-group th a")
-	p.Click(".action-select")
-	p.Choose("[name=action]", "D")
-	p.Click("[name=index]")
-	p.Click("#content [type=submit]")
-	p.Click("#logout-form button")
-	p.See("text=Logged out")
-}
-
-func startMailDev(home string, in *instance) error {
+func startMailDev(home string, in *Instance) error {
 	mailPort, err := freePort()
 	if err != nil {
 		return err
@@ -156,39 +147,10 @@ func sendMail(address, message string) error {
 	return errors.Join(err, body.Close())
 }
 
-func tourMailDev(p *rig.Person) {
-	p.Click(".email-item-link:has-text('Welcome aboard')")
-	p.Click(".email-item-link:has-text('Your invoice')")
-	p.Write(".search-input", "Weekly")
-	p.Click(".email-item-link:has-text('Weekly report')")
-	p.Click(".email-toolbar >> text=Delete")
-	p.Write(".search-input", "")
-	p.Click("[title*='as read' i]")
-	p.Click(".email-item-link:has-text('Shipping update')")
-	p.Click(".email-toolbar >> text=Delete")
-	p.Click("[title*='Refresh' i]")
-}
-
-func startTiddlyWiki(home string, in *instance) error {
+func startTiddlyWiki(home string, in *Instance) error {
 	program := filepath.Join(home, "node_modules", ".bin", "tiddlywiki")
 	if err := runAll(in.dir, []string{program, "wiki", "--init", "server"}); err != nil {
 		return err
 	}
 	return in.serve(exec.Command(program, "wiki", "--listen", "host=127.0.0.1", "port="+in.port))
-}
-
-func tourTiddlyWiki(p *rig.Person) {
-	const editor = ".tc-tiddler-edit-frame iframe.tc-edit-texteditor >> internal:control=enter-frame >> textarea"
-	const shopping = "[data-tiddler-title='Shopping'] "
-	p.Click("[aria-label='new tiddler' i], [title='Create a new tiddler']")
-	p.Write("input.tc-titlebar", "Shopping")
-	p.Write(editor, "Bread and milk")
-	p.Click("[title='Confirm changes to this tiddler']")
-	p.Click(shopping + "[title='Edit this tiddler']")
-	p.Write(editor, "Bread, milk and eggs")
-	p.Click("[title='Confirm changes to this tiddler']")
-	p.Click(".tc-sidebar-lists button:text-is('Recent')")
-	p.Click(shopping + "[title='Edit this tiddler']")
-	p.Click("[title='Delete this tiddler']")
-	p.Rest(2 * time.Second)
 }
