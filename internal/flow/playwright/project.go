@@ -63,9 +63,8 @@ func (p project) testMatch() jstest.Patterns {
 		patterns = slices.DeleteFunc(p.Literals("projects.testMatch"), func(pattern string) bool {
 			return strings.Contains(pattern, "setup") || strings.Contains(pattern, "teardown")
 		})
-		patterns = append(patterns, defaultTestMatch)
-		if len(patterns) == len(p.Literals("projects.name"))+1 {
-			patterns = patterns[:len(patterns)-1] // no project is left with the default
+		if len(patterns) < max(1, len(p.Literals("projects.name"))) { // some project is left with the default
+			patterns = append(patterns, defaultTestMatch)
 		}
 	}
 	return patterns
