@@ -23,8 +23,9 @@ var (
 	formValues  = escaping{"%+", readFormValue}
 	backslashes = escaping{`\`, readBackslash}
 	entities    = escaping{"&", readEntity}
+	colours     = escaping{"\x1b", readColour}
 	// A secret may hold a plus that an encoder left, or a space that one made a plus.
-	escapings = []escaping{percents, {"+", readFormValue}, backslashes, entities}
+	escapings = []escaping{percents, {"+", readFormValue}, backslashes, entities, colours}
 )
 
 func (e escaping) next(text string) int {
@@ -142,6 +143,16 @@ func readEntity(text string) (string, int) {
 	entity := text[:strings.IndexByte(text[:min(len(text), longest)], ';')+1]
 	if decoded := html.UnescapeString(entity); decoded != entity && !strings.Contains(entity[1:], "&") {
 		return decoded, len(entity)
+	}
+	return "", 0
+}
+
+var isColourByte = byteSet("[0123456789;")
+
+// readColour drops a terminal's colour code, which a runner puts in the middle of a value that differs.
+func readColour(text string) (string, int) {
+	if end := skip(text, 1, isColourByte); end < len(text) && text[end] == 'm' {
+		return "", end + 1
 	}
 	return "", 0
 }

@@ -12,6 +12,8 @@ type scalar struct {
 	isKey      bool
 	// name is the member that holds it, through any lists. outer is the member that holds that object.
 	name, outer string
+	// previous is the string before it in a list, as in ["x-api-key", "..."].
+	previous string
 }
 
 // A level is an object or a list that is open.
@@ -99,6 +101,9 @@ func (r *Redactor) scalar(s scalar, spelling string, from origin, cut bool) (str
 			k = key{kind: doubtful, name: outer.name}
 		}
 	}
+	if previous := r.classify(s.previous); k.kind == plain && previous.kind >= token {
+		k = key{kind: doubtful, name: previous.name}
+	}
 	var redacted string
 	switch {
 	case s.isNumber:
@@ -146,6 +151,9 @@ func scalarsOf(text string) ([]scalar, bool) {
 			expectsKey = c == ',' && top.isObject
 		case c == '"':
 			s := scalar{start: i + 1, end: stringEnd(text, i+1), isKey: expectsKey, name: top.name, outer: top.outer}
+			if !top.isObject {
+				s.previous, top.label = top.label, text[s.start:s.end]
+			}
 			scalars, i = append(scalars, s), s.end
 			top.note(s, text[s.start:s.end], len(scalars))
 		case isDigit(c) || c == '-':

@@ -15,6 +15,7 @@ type pair struct {
 	before byte // what precedes the key
 	quoted bool // the key is
 	colon  bool
+	joined bool // the key has several words, so it is no word of a sentence
 	spaced bool // a blank follows the separator
 	value  int  // where the value starts
 }
@@ -47,7 +48,7 @@ func (f *finder) pair(at int) int {
 
 func (f *finder) readPair(at int) (p pair, ok bool) {
 	text, end := f.text, at
-	if end > 0 && text[end-1] == ' ' {
+	for end > 0 && text[end-1] == ' ' {
 		end--
 	}
 	if end > 1 && text[end-1] == ']' && isQuote(text[end-2]) {
@@ -75,6 +76,7 @@ func (f *finder) readPair(at int) (p pair, ok bool) {
 	if strings.HasSuffix(text[:start], "&amp;") {
 		p.before = '&'
 	}
+	p.joined = strings.ContainsAny(text[start:end], "-_")
 	p.colon, p.value = text[at] == ':', at+1
 	for p.value < len(text) && p.value < at+3 && (text[p.value] == '>' || text[p.value] == '=') {
 		p.value++
@@ -128,9 +130,13 @@ func (f *finder) bare(p pair) {
 	case p.inQuery():
 		stops = " \t\r\n\"'`&#<>\\"
 	}
+	if p.value < f.looked {
+		rest = rest[:min(len(rest), 1024)]
+	}
 	if end := strings.IndexAny(rest, stops); end >= 0 {
 		rest = rest[:end]
 	}
+	f.looked = max(f.looked, p.value+len(rest))
 	if placeholderLength(rest) > 0 {
 		return
 	}
@@ -148,6 +154,16 @@ func (f *finder) bare(p pair) {
 	}
 }
 
+// tuple finds ("token", "value"), where the comma is at this place. A list of field names looks the
+// same, so the value must look random.
+func (f *finder) tuple(at int) {
+	if p, ok := f.readPair(at); ok && p.kind >= token {
+		if start, end, ok := f.quotedAt(p.value); ok {
+			f.keyed(key{kind: doubtful, name: p.name}, start, end, f.text[start:end])
+		}
+	}
+}
+
 // trimClosers leaves off the brackets and the full stop of the text around a value.
 func trimClosers(value string) string {
 	if strings.ContainsAny(value, "([{") {
@@ -160,6 +176,10 @@ func (f *finder) isProse(p pair, value string) bool {
 	m := makeupOf(value)
 	next := f.text[p.value+len(value):]
 	switch {
+	case (f.from == shown || p.spaced && !p.colon) && strings.ContainsAny(value, ".([") && m.turns*4 < len(value):
+		return true // an expression in a script
+	case p.kind == password && !p.vague && !p.colon && !p.spaced:
+		return value[0] == '{' || strings.HasPrefix(value, "${") || strings.HasSuffix(value, "()")
 	case strings.IndexByte("{[($<:", value[0]) >= 0 && m.digit == 0, isCall(value):
 		return true
 	case p.vague && (p.colon || m.lower+m.upper == 0):
@@ -172,7 +192,7 @@ func (f *finder) isProse(p pair, value string) bool {
 	}
 	// "password: swordfish" is a secret, and "password: must be longer" is not.
 	continues := len(next) > 1 && next[0] == ' ' && isLetter(next[1])
-	return m.digit == 0 && (p.kind != password || continues && m.other == 0 || strings.Contains(value, "."))
+	return m.digit == 0 && (p.kind != password && !p.joined || continues && m.other == 0 || strings.Contains(value, "."))
 }
 
 func isCall(value string) bool {

@@ -123,6 +123,7 @@ func (r *Redactor) content(text string, from origin, cut bool) string {
 	}
 	f := finder{Redactor: r, text: text, from: from, spans: r.vault.find(text, cut)}
 	f.scan()
+	f.scanDecoded()
 	f.userPatterns()
 	return f.replace()
 }
@@ -149,6 +150,8 @@ type finder struct {
 	text  string
 	from  origin
 	spans []span
+	// looked is how far values without quotes have been read, so that no text is read over and over.
+	looked int
 }
 
 func (f *finder) add(start, end int, s secret) {

@@ -76,6 +76,11 @@ func TestText(t *testing.T) {
 		"  - waiting for getByLabel('Password')\n  - locator resolved\n    - fill(\"‹PASSWORD|admin›\")",
 		"- textbox \"User\": admin\n- textbox \"Password\" [active]: ‹PASSWORD|admin›\n- button \"Go\"",
 		"- textbox \"Password\":\n  - /placeholder: Secret\n  - text: \"‹PASSWORD|12345›\"",
+		`X-Api-Key: ‹API_KEY|abcdefgh›`, `password=‹PASSWORD|pass(word)› password  = "‹PASSWORD_2|b›"`,
+		`using token ‹TOKEN|` + aToken + `›. The password is '‹PASSWORD|hunter2›'`,
+		`localStorage.setItem("token", "‹TOKEN|` + aToken + `›")`, `[["x-api-key","‹API_KEY|` + aToken + `›"],["password","address1"]]`,
+		`<a data-user="{&quot;password&quot;:&quot;‹PASSWORD|a›&quot;}">`, `to next=%2Fa%3Fpassword%3D‹PASSWORD|admin›%26b`,
+		"\x1b[32mpassword\x1b[39m: \x1b[32m'‹PASSWORD|admin›'\x1b[39m",
 		`early ‹TOKEN|` + aToken + `›, recognised late: token=‹TOKEN|` + aToken + `›`,
 		`a page that spells ‹SECRET|[secret:GITHUB_TOKEN]›, and github_token=‹APP_GITHUB_TOKEN|abc›`,
 	} {
@@ -90,6 +95,7 @@ func TestTextThatOnlyLooksSecret(t *testing.T) {
 		`--- PASS: TestLogin (0.01s)`, `pass=3 fail=0`, `tests/test_a.py::test_password::test_b2 failed`,
 		`const token = await login(user); password = form.password`, `token = get_token()`, `password=None`,
 		`POST /api/token: 500 Internal Server Error`, `GET /reset-password?next=/a&code=404&key=name`,
+		`token = config.browser.launchOptions?.channel`, `the password field is empty`, `fields("password", "address1")`,
 		`password=********`, `query($password: String!) { login(password: $password) }`,
 		`WWW-Authenticate: Bearer realm="api"`, `Basic authentication failed`, `authorization: denied for this user`,
 		`https://example.com:8080/a@b and admin@example.com`, `at login (auth/token.js:12:5)`, `the --password option is missing`,
@@ -210,7 +216,7 @@ func TestMemoryIsBoundedAndPasswordsLast(t *testing.T) {
 var fragments = rapid.SampledFrom([]string{
 	"password", "token", "Cookie", "set-cookie", "Authorization", "pin", "name", "value", "Bearer ", "Basic ", "://", "@", "?", "&", "#", "=", ":", " ", "\n",
 	`"`, `'`, `\`, `\"`, "%", "%41", "+", "&amp;", ";", ",", "{", "}", "[", "]", "<", ">", "</", "<input ", "--", "-u ", "Fill ", "fill(", "- ", `textbox "`,
-	"form-data; name=", "-----BEGIN PRIVATE KEY-----", "eyJ", ".", "...", "1234", "é", "\xff", "a", aToken, aJWT, "[secret:TOKEN]",
+	"form-data; name=", "-----BEGIN PRIVATE KEY-----", "eyJ", ".", "...", "1234", "é", "\xff", "\x1b[1m", "&quot;", "%3D", "is ", "sk-", "a", aToken, aJWT, "[secret:TOKEN]",
 })
 
 func randomText(t *rapid.T) string {

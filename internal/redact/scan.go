@@ -51,7 +51,7 @@ func (f *finder) scan() {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case isLetter(c):
-			f.word(i)
+			i = f.word(i)
 			for i+1 < len(text) && isAlnum(text[i+1]) {
 				i++
 			}
@@ -64,13 +64,30 @@ func (f *finder) scan() {
 			f.userInfo(i)
 		case c == ':' || c == '=':
 			i = f.pair(i)
+		case c == ',' && i > 0 && isQuote(text[i-1]):
+			f.tuple(i)
 		case c == '<':
 			f.tag(i)
 		case c == '-' && (i == 0 || !isAlnum(text[i-1]) && text[i-1] != '-'):
-			f.privateKey(i)
-			f.flag(i)
+			if f.privateKey(i); i == 0 || !isKeyByte[text[i-1]] {
+				f.flag(i)
+			}
 		case c == '[':
 			i += f.placeholder(i)
+		}
+	}
+}
+
+// scanDecoded scans text in which the quotes and separators themselves are escaped.
+func (f *finder) scanDecoded() {
+	for _, layer := range []struct {
+		sign string
+		escaping
+	}{{"&quot;", entities}, {"&#34;", entities}, {"%3D", percents}, {"%22", percents}, {"\x1b[", colours}} {
+		if strings.Contains(f.text, layer.sign) {
+			inner := finder{Redactor: f.Redactor, text: layer.decode(f.text), from: f.from}
+			inner.scan()
+			f.spans = append(f.spans, layer.locate(f.text, inner.spans)...)
 		}
 	}
 }
@@ -88,10 +105,11 @@ func (f *finder) placeholder(at int) int {
 	return length - 1
 }
 
-func (f *finder) word(at int) {
+// word looks at the start of a word, and returns the last place that needs no further look.
+func (f *finder) word(at int) int {
 	rest := f.text[at:]
 	if len(rest) < 8 {
-		return
+		return at
 	}
 	switch rest[:4] {
 	case "Bear", "bear", "Basi":
@@ -102,29 +120,66 @@ func (f *finder) word(at int) {
 		f.textbox(at)
 	case "form":
 		f.part(at)
+	case "pass", "Pass", "toke", "Toke", "secr", "Secr":
+		f.sentence(at)
 	}
-	if strings.HasPrefix(rest, "eyJ") {
-		f.jwt(at)
+	value, name := jwtAt(rest), "TOKEN"
+	if value == "" && (at == 0 || f.text[at-1] != '-') {
+		value, name = formAt(rest)
 	}
-	if !mayStartForm[rest[0]] || len(rest) < 15 {
-		return
-	}
-	// Few words have punctuation or a capital where these forms do, and a regular expression is slow.
-	if !strings.ContainsAny(rest[2:7], "_-") && !isUpper(rest[1]) {
-		return
-	}
-	for _, form := range formsByStart[rest[:2]] {
-		if value := form.pattern.FindString(rest); value != "" && makeupOf(value).turns > 0 || isUpper(rest[0]) && value != "" {
-			f.add(at, at+len(value), secret{value: value, name: form.name, spreads: true})
-		}
-	}
+	f.add(at, at+len(value), secret{value: value, name: name, spreads: true})
+	return at + max(0, len(value)-1)
 }
 
-func (f *finder) jwt(at int) {
-	value := strings.TrimRight(f.text[at:skip(f.text, at, isJWTByte)], ".")
-	// One dot will do, since it may have been cut.
-	if header, _, dotted := strings.Cut(value, "."); dotted && len(header) >= 10 && len(value) >= 20 {
-		f.add(at, at+len(value), secret{value: value, name: "TOKEN", spreads: true})
+func formAt(text string) (value, name string) {
+	// Few words have punctuation or a capital where these forms do, and a regular expression is slow.
+	if !mayStartForm[text[0]] || !strings.ContainsAny(text[2:7], "_-") && !isUpper(text[1]) {
+		return "", ""
+	}
+	for _, form := range formsByStart[text[:2]] {
+		if value := form.pattern.FindString(text); value != "" && (isUpper(value[0]) || makeupOf(value).turns > 0) {
+			return value, form.name
+		}
+	}
+	return "", ""
+}
+
+// jwtAt is content with one dot, since the token may have been cut.
+func jwtAt(text string) string {
+	const longestHeader = 1024
+	if !strings.HasPrefix(text, "eyJ") {
+		return ""
+	}
+	dot := strings.IndexByte(text[:min(len(text), longestHeader)], '.')
+	if dot < 10 || skip(text[:dot], 0, isJWTByte) < dot {
+		return ""
+	}
+	if value := strings.TrimRight(text[:skip(text, dot, isJWTByte)], "."); len(value) >= max(20, dot+2) {
+		return value
+	}
+	return ""
+}
+
+// sentence finds the secret in "using token X" and "the password is X", if X is no ordinary word.
+func (f *finder) sentence(at int) {
+	const longest = 1024
+	word, rest, _ := strings.Cut(f.text[at:min(len(f.text), at+longest)], " ")
+	if !strings.EqualFold(word, "password") && !strings.EqualFold(word, "token") && !strings.EqualFold(word, "secret") {
+		return
+	}
+	after := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(rest, "is "), "was "), `"'`)
+	start := at + len(word) + 1 + len(rest) - len(after)
+	value := after
+	if end := strings.IndexAny(value, " \t\r\n\"'<,;\\"); end >= 0 {
+		value = value[:end]
+	} else if start+len(value) < len(f.text) {
+		value = f.text[start:skip(f.text, start, isTokenByte)]
+	}
+	value = strings.TrimRight(value, ".:)")
+	k, m := f.classify(word), makeupOf(value)
+	isChosen := k.name == "PASSWORD" && f.from != shown && len(value) > minSpread && m.digit > 0 && m.lower > 0
+	if (isChosen || isRandom(value)) && !isPath(value) && !Contains(value) && !strings.Contains(strings.TrimRight(value, "="), "=") {
+		f.add(start, start+len(value), secret{value: value, name: k.name, spreads: isUnusual(value)})
 	}
 }
 
