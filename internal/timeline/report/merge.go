@@ -2,13 +2,12 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/shard"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -34,9 +33,9 @@ func Merge(paths []string) (*Report, error) {
 		p.path, p.runs = path, h.runs
 	}
 	slices.SortStableFunc(parts, func(a, b part) int {
-		x, _ := parseShard(a.runs[0].Shard)
-		y, _ := parseShard(b.runs[0].Shard)
-		return cmp.Or(x.index-y.index, a.runs[0].StartedAt.Compare(b.runs[0].StartedAt), cmp.Compare(a.runs[0].ID, b.runs[0].ID))
+		x, _ := shard.Parse(a.runs[0].Shard) // checkWhole refuses a bad one
+		y, _ := shard.Parse(b.runs[0].Shard)
+		return cmp.Or(x.Index-y.Index, a.runs[0].StartedAt.Compare(b.runs[0].StartedAt), cmp.Compare(a.runs[0].ID, b.runs[0].ID))
 	})
 	if err := checkWhole(parts); err != nil {
 		return nil, err
@@ -78,40 +77,30 @@ func yieldEntries(parts []part, yield func(*Entry, error) bool) {
 	}
 }
 
-type shard struct{ index, of int }
-
-func (s shard) String() string { return fmt.Sprintf("%d/%d", s.index, s.of) }
-
-func parseShard(text string) (shard, bool) {
-	before, after, _ := strings.Cut(text, "/")
-	index, _ := strconv.Atoi(before) // 0 is refused below
-	of, _ := strconv.Atoi(after)
-	return shard{index, of}, 1 <= index && index <= of
-}
-
 func checkWhole(parts []part) error {
 	holders, shards := map[string]string{}, map[int]string{}
-	var first shard
+	var first shard.Shard
 	for _, p := range parts {
 		at := diag.Pos{File: p.path}
 		for _, run := range p.runs {
-			s, sharded := parseShard(run.Shard)
+			s, err := shard.Parse(run.Shard)
+			sharded := s.Count > 0
 			switch {
 			case holders[run.ID] != "":
 				return diag.At(at, "the run %s is also in %s", run.ID, holders[run.ID]).Hint("give each report once, and leave out one that was merged earlier")
-			case run.Shard != "" && !sharded:
-				return diag.At(at, "%q is not a shard such as 2/4", run.Shard)
-			case sharded && first.of != 0 && s.of != first.of:
-				return diag.At(at, "this is shard %s, and %s is shard %s", s, shards[first.index], first).Hint("merge the reports of one split only")
-			case sharded && shards[s.index] != "":
-				return diag.At(at, "shard %s is also in %s", s, shards[s.index]).Hint("keep the report of the later job only")
+			case err != nil:
+				return diag.At(at, "%w", err)
+			case sharded && first.Count != 0 && s.Count != first.Count:
+				return diag.At(at, "this is shard %s, and %s is shard %s", s, shards[first.Index], first).Hint("merge the reports of one split only")
+			case sharded && shards[s.Index] != "":
+				return diag.At(at, "shard %s is also in %s", s, shards[s.Index]).Hint("keep the report of the later job only")
 			case sharded:
-				first, shards[s.index] = cmp.Or(first, s), p.path
+				first, shards[s.Index] = cmp.Or(first, s), p.path
 			}
 			holders[run.ID] = p.path
 		}
 	}
-	return checkNoneMissing(shards, first.of)
+	return checkNoneMissing(shards, first.Count)
 }
 
 func checkNoneMissing(shards map[int]string, of int) error {
@@ -119,7 +108,7 @@ func checkNoneMissing(shards map[int]string, of int) error {
 	var missing []string
 	for index := 1; index <= of && len(missing) < listed; index++ {
 		if shards[index] == "" {
-			missing = append(missing, shard{index, of}.String())
+			missing = append(missing, shard.Shard{Index: index, Count: of}.String())
 		}
 	}
 	const hint = "its tests may have failed or never run; give the report of every shard"

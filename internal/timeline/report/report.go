@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/shard"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -72,7 +73,7 @@ func FormatFor(name, out string) (Format, error) {
 // FileName keeps shards apart, so that their reports can be gathered in one folder.
 func (f Format) FileName(r *Report) string {
 	if len(r.Runs) == 1 {
-		if s, ok := parseShard(r.Runs[0].Shard); ok {
+		if s, _ := shard.Parse(r.Runs[0].Shard); s.Count > 0 {
 			return f.Stem + "-" + strings.Replace(s.String(), "/", "-of-", 1) + f.Extension
 		}
 	}
