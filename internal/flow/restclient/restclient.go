@@ -64,7 +64,7 @@ func Print(f *flow.Flow, o flow.PrintOptions) (*flow.Printed, error) {
 			blocks = append(blocks, p.preface(run, e)+requests[e])
 		}
 	}
-	blocks = append(blocks, p.scripts(), "### Your own requests go between the markers below\n")
+	blocks = append(append(blocks, p.captures()...), p.scripts(), "###\n# Your own requests go between the markers below.\n")
 	return p.Result(strings.Join(slices.Insert(blocks, 0, p.top()), "\n")), nil
 }
 
@@ -111,7 +111,7 @@ func (p *printer) preface(run apitest.Run, e *apitest.Exchange) string {
 			b.WriteString(p.comment("Expect: " + item.Title))
 		}
 	}
-	b.WriteString(p.capturedVariables(p.names[e], e.After) + "# @name " + p.names[e] + "\n")
+	b.WriteString("# @name " + p.names[e] + "\n")
 	if e.Delay > 0 {
 		b.WriteString("# @sleep " + e.Milliseconds() + "\n")
 	}

@@ -90,6 +90,19 @@ func (p *printer) exportCaptured(variable string) {
 	}
 }
 
+// captures spells the block of REST Client's captured values, if there are any. httpyac would read them
+// as JavaScript and log an error for each, so it is told to skip the block.
+func (p *printer) captures() []string {
+	var lines string
+	for _, e := range p.Plan.Exchanges() {
+		lines += p.capturedVariables(p.names[e], e.After)
+	}
+	if lines == "" {
+		return nil
+	}
+	return []string{"###\n# What REST Client takes from the answers. httpyac's scripts do that themselves.\n# @disabled\n" + lines}
+}
+
 // capturedVariables spells what REST Client takes from the answer to the named request.
 func (p *printer) capturedVariables(request string, items []apitest.Item) string {
 	var b strings.Builder
