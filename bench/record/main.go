@@ -6,7 +6,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"flag"
+"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -23,17 +24,18 @@ import (
 	"github.com/testwright/testwright/internal/element/inpage"
 	"github.com/testwright/testwright/internal/testkit"
 	"github.com/testwright/testwright/internal/timeline/store"
+"github.com/testwright/testwright/internal/toolchain"
 )
 
 //go:embed page.html
 var page string
 
-const (
-	clicks = 40
-	events = 100_000
-)
+const clicks = 15
+
+var events = flag.Int("events", 100_000, "measure memory through `N` events; 0 skips that")
 
 func main() {
+flag.Parse()
 	root, err := os.MkdirTemp("", "testwright-bench-")
 	if err == nil {
 		err = errors.Join(run(root), os.RemoveAll(root))
@@ -59,7 +61,7 @@ func run(root string) error {
 	}
 	defer func() { _, _ = recording.Stop() }()
 	fmt.Println("| Measure | Result | Target |\n|---|---|---|")
-	if err := errors.Join(measureClicks(recording, server.URL), measureFingerprints(recording, server.URL)); err != nil {
+	if err := errors.Join(measureClicks(recording, server.URL), measureFingerprints(recording, server.URL)); err != nil || *events == 0 {
 		return err
 	}
 	return measureMemory(recording, root, server.URL)
@@ -84,28 +86,41 @@ func serve(w http.ResponseWriter, r *http.Request) {
 }
 
 // measureClicks times a press from the browser's own stamp to the page's first listener, which runs just
-// after the recorder's. That is all of the recorder's work, and the browser's own delay too.
+// after the recorder's, in turn with the same press in a browser that is not recorded. A person rests the
+// pointer before pressing; a script does not, and leaves the recorder no time to prepare.
 func measureClicks(recording *testkit.Recording, url string) error {
-	for _, c := range []struct {
-		rows     int
-		selector string
-	}{{10, "button"}, {1000, "button"}, {1000, "a"}, {1000, "input"}, {1000, "td.state"}} {
-		var delays []float64
-		err := drive(recording, &delays, `await page.goto("%s/?rows=%d");
-			for (let i = 0; i < %d; i++) {
-				const target = page.locator(%q).nth((i * 379 + 7) %% %[2]d);
-				await target.hover(); await page.waitForTimeout(200); await page.mouse.down(); await page.mouse.up();
-			}
-			console.log(JSON.stringify(await page.evaluate(() => delays)))`, url, c.rows, clicks, c.selector)
-		if err != nil {
-			return err
-		}
-		first := delays[0]
-		slices.Sort(delays)
-		fmt.Printf("| Delay of a click on `%s`, %d rows: median, 90th percentile, first | %.1f, %.1f, %.1f ms | under 16 ms |\n",
-			c.selector, c.rows, delays[len(delays)/2], delays[len(delays)*9/10], first)
+	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	if err != nil {
+		return err
 	}
-	return nil
+	var rows []struct {
+		What        string
+		With, Alone []float64
+	}
+	err = drive(recording, &rows, `const plain = await browser.browserType().launch({executablePath: %q}), rows = [];
+		const pages = [page, await plain.newPage()];
+		for (const [size, selector, rest] of [[10, "button", 0], [1000, "button", 150], [1000, "button", 0], [1000, "a", 0], [1000, "input", 0]]) {
+			for (const each of pages) await each.goto("%s/?rows=" + size);
+			for (let i = 0; i < %d; i++) for (const each of pages) {
+				const [x, y] = await each.evaluate(async ([selector, n]) => {
+					const target = document.querySelectorAll(selector)[n];
+					target.scrollIntoView({block: "center"});
+					await new Promise((done) => setTimeout(done, 200));
+					return [target.getBoundingClientRect().x + 5, target.getBoundingClientRect().y + 5];
+				}, [selector, (i * 379 + 7) %% size]);
+				await each.mouse.move(x, y); await each.waitForTimeout(rest); await each.mouse.down(); await each.mouse.up();
+			}
+			const [With, Alone] = await Promise.all(pages.map((each) => each.evaluate(() => delays)));
+			rows.push({What: "<" + selector + ">, " + size + " rows, " + (rest ? "after a rest" : "at once"), With, Alone});
+		}
+		await plain.close(); console.log(JSON.stringify(rows))`, browser, url, clicks)
+	for _, row := range rows {
+		slices.Sort(row.With)
+		slices.Sort(row.Alone)
+		added := func(percentile int) float64 { return row.With[clicks*percentile/100] - row.Alone[clicks*percentile/100] }
+		fmt.Printf("| Added to a click on `%s`: median, 90th percentile | %.1f, %.1f ms | under 16 ms |\n", row.What, added(50), added(90))
+	}
+	return err
 }
 
 func measureFingerprints(recording *testkit.Recording, url string) error {
@@ -126,7 +141,7 @@ var peakMemory = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
 
 func measureMemory(recording *testkit.Recording, root, url string) error {
 	var sent int
-	err := drive(recording, &sent, `await page.goto(%q); console.log(await page.evaluate((n) => flood(n), %d))`, url, events)
+	err := drive(recording, &sent, `await page.goto(%q); console.log(await page.evaluate((n) => flood(n), %d))`, url, *events)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ export const cost = {
   bareRole: 58,
   attribute: 62,
   className: 70,
-  tag: 90,
+  type: 80,
+tag: 90,
+  source: 95, // an address may hold an id that does not look like one
   position: 500,
   // What is added to the above.
   scoped: 8,
@@ -148,7 +150,15 @@ function markupOptions(element: Element): Option[] {
   }
   for (const name of tellingAttributes) {
     const value = attribute(element, name);
-    if (/^[^\d?]{2,60}$/.test(value)) css(tag + equals(name, value), cost.attribute);
+    if (
+      !/^[^\d?]{2,60}$/.test(value) ||
+      value
+        .replace(/^\w+:\/\//, "")
+        .split("/")
+        .some(looksGenerated)
+    )
+      continue;
+    css(tag + equals(name, value), name === "src" ? cost.source : name === "type" ? cost.type : cost.attribute);
   }
   if (element.hasAttribute("contenteditable")) css("[contenteditable]", cost.attribute);
   const classes = stableClasses(element).map((name) => `.${CSS.escape(name)}`);

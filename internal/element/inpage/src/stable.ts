@@ -37,7 +37,7 @@ const month = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?";
 const moment = [
   "\\d{1,2}:\\d\\d(?::\\d\\d)?(?: ?[ap]\\.?m\\b\\.?)?",
   "\\d{1,4}[-/.]\\d\\d?[-/.]\\d{2,4}",
-  `\\b${month} \\d{1,4}\\b(?:, \\d{4})?|\\b\\d\\d?(?:st|nd|rd|th)? ${month}(?: \\d{4})?\\b`,
+  `\\b${month} \\d{1,4}(?!\\d)(?:, \\d{4})?|\\b\\d\\d?(?:st|nd|rd|th)? ${month}(?: \\d{4}|\\b)`,
   "\\b(?:\\d+|an?|a few) ?[a-z]+ ago\\b|\\bjust now\\b",
 ].join("|");
 const identifier = "#\\d+|\\d{5,}|\\b(?=[a-f-]*\\d)[\\da-f-]{8,}\\b";
@@ -45,6 +45,7 @@ const identifier = "#\\d+|\\d{5,}|\\b(?=[a-f-]*\\d)[\\da-f-]{8,}\\b";
 const moments = new RegExp(moment, "i");
 const fleeting = new RegExp(`${moment}|${identifier}|\\(\\d+\\)`, "i");
 const fleetingOrNumber = new RegExp(`${fleeting.source}|\\b\\d[\\d.,]*\\b`, "i");
+const filler = /^([a-z]{2}|the|and|ago|for|from)$/i;
 const iconGlyphs = /\p{Co}/u;
 
 export function tellsTime(text: string): boolean {
@@ -67,5 +68,5 @@ export function stablePart(text: string, keepNumbers: boolean): string {
   if (parts.length === 1) return text;
   const trimmed = parts.map((part) => part.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, ""));
   const longest = trimmed.reduce((best, part) => (part.length > best.length ? part : best));
-  return /\p{L}{2}/u.test(longest) ? longest : "";
+  return /\p{L}{2}/u.test(longest) && !filler.test(longest) ? longest : "";
 }

@@ -69,7 +69,7 @@ export class Outcomes {
         if (changes.length >= room) break;
         if ((news === "text" || news === "control") && isDetail(difference)) continue;
         const change = difference.now ? this.shown(view, difference) : this.gone(view, difference);
-        if (!change) continue;
+        if (!change || (news !== "message" && isByPosition(change))) continue;
         if (difference.now) change.target.fingerprint = fingerprinter.of(difference.element);
         changes.push(change);
       }
@@ -202,4 +202,9 @@ function isDetail({ element, now }: Difference): boolean {
   const item = itemOf(element);
   const key = item && keysOf(item)[0];
   return !!key && !now?.text.includes(key);
+}
+
+/** What has no name of its own is not worth a check that any new sibling would break. */
+function isByPosition({ target }: Change): boolean {
+  return target.locators.some((locator) => locator.nth !== undefined || locator.value.includes(":nth-of-type("));
 }

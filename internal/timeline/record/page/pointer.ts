@@ -6,10 +6,12 @@ import { editorOf, isFileInput, isPicker, isToggle } from "./fields";
 import type { Hovers } from "./hover";
 import { modifiersOf } from "./keyboard";
 import type { Watcher } from "./watcher";
-import { type Draft, draft, type Point, report, send, soon } from "./wire";
+import type { Target } from "../../../element/inpage/src/model";
+import { after, type Draft, draft, type Point, report, send, soon } from "./wire";
 
 /** A press that moves less than this is a click with an unsteady hand. */
 const dragPx = 8;
+const aimMs = 80;
 const buttons = [undefined, "middle", "right"];
 const surfaces = "canvas,html,body,[role=slider]";
 
@@ -31,28 +33,41 @@ export class Pointer {
   last?: Press;
   private previous?: Press;
   private isDown = false;
+private aim?: { element: Element; version: number; target: Target };
+private aimTimer = 0;
 
   constructor(
     private readonly watcher: Watcher,
     private readonly hovers: Hovers,
   ) {}
 
-  down(event: MouseEvent, hit: Element): void {
-    this.previous = this.last;
+  /** Names the element that the pointer slows down on, so that a click on it has nothing left to wait for. */
+over(hit: Element): void {
+clearTimeout(this.aimTimer);
+this.aimTimer = after(aimMs, () => {
+const element = editorOf(hit) ?? operated(hit);
+if (this.isDown || !element.isConnected || !this.watcher.isSettled) return;
+this.aim = { element, version: this.watcher.version, target: targetOf(element) };
+});
+}
+
+down(event: MouseEvent, hit: Element): void {
+    clearTimeout(this.aimTimer);
+this.previous = this.last;
     this.last = undefined;
     const element = editorOf(hit) ?? operated(hit);
     if (event.button > 2 || isOnScrollbar(event, hit) || element.matches(":disabled")) return;
     this.hovers.leadTo(element);
     // A select and a slider report their new value, however it was given.
     if (closest(element, "select,input[type=range]")) return;
-    this.watcher.beginAction();
-    const box = element.getBoundingClientRect();
+    const { aim } = this;
+const aimed = aim?.element === element && aim.version === this.watcher.version ? aim.target : undefined;
+this.watcher.beginAction(); const box = element.getBoundingClientRect();
     const offset = offsetIn(element, event);
     const modifiers = modifiersOf(event);
     const press = draft({
       kind: "click",
-      target: targetOf(element),
-      button: buttons[event.button],
+      target: aimed ?? targetOf(element), button: buttons[event.button],
       modifiers: modifiers.length > 0 ? modifiers : undefined,
       position: placeMatters(element, box) ? offset : undefined,
     });

@@ -28,7 +28,9 @@ export class Watcher {
   actedAt = 0;
   /** Counts the reports in which something appeared. */
   appearances = 0;
-  /** Gets each batch of mutations. */
+  /** Counts the mutations and actions, so that what was worked out before one is not used after it. */
+version = 0;
+/** Gets each batch of mutations. */
   onMutation: (records: MutationRecord[]) => void = () => {};
   /** Gives the elements that are shown only while the pointer is where it is. */
   hoverShown: () => Element[] = () => [];
@@ -79,6 +81,7 @@ export class Watcher {
   }
 
   private touch(): void {
+this.version++;
     this.changedAt = Date.now();
     this.dirtySince ||= this.changedAt;
     clearTimeout(this.timer);
