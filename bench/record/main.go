@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-"fmt"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -24,7 +24,7 @@ import (
 	"github.com/testwright/testwright/internal/element/inpage"
 	"github.com/testwright/testwright/internal/testkit"
 	"github.com/testwright/testwright/internal/timeline/store"
-"github.com/testwright/testwright/internal/toolchain"
+	"github.com/testwright/testwright/internal/toolchain"
 )
 
 //go:embed page.html
@@ -35,7 +35,7 @@ const clicks = 15
 var events = flag.Int("events", 100_000, "measure memory through `N` events; 0 skips that")
 
 func main() {
-flag.Parse()
+	flag.Parse()
 	root, err := os.MkdirTemp("", "testwright-bench-")
 	if err == nil {
 		err = errors.Join(run(root), os.RemoveAll(root))
@@ -117,7 +117,9 @@ func measureClicks(recording *testkit.Recording, url string) error {
 	for _, row := range rows {
 		slices.Sort(row.With)
 		slices.Sort(row.Alone)
-		added := func(percentile int) float64 { return row.With[clicks*percentile/100] - row.Alone[clicks*percentile/100] }
+		added := func(percentile int) float64 {
+			return row.With[clicks*percentile/100] - row.Alone[clicks*percentile/100]
+		}
 		fmt.Printf("| Added to a click on `%s`: median, 90th percentile | %.1f, %.1f ms | under 16 ms |\n", row.What, added(50), added(90))
 	}
 	return err

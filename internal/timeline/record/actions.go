@@ -15,8 +15,8 @@ const remembered = 16
 type actions struct {
 	held   []*draft
 	recent []*timeline.Event
-	// written is the last draft that was passed on, which more typing may continue.
-	written draftKey
+	// written are the last drafts that were passed on.
+	written []draftKey
 }
 
 type draftKey struct {
@@ -94,13 +94,13 @@ func (r *Recorder) drafted(f *frame, m message) {
 	var d *draft
 	if i := slices.IndexFunc(a.held, func(d *draft) bool { return d.key == key }); i >= 0 {
 		d = a.held[i]
-	} else if key == a.written && m.Action.Kind != timeline.Input && m.Action.Kind != timeline.Select {
+	} else if slices.Contains(a.written, key) && !m.continues() {
 		return // too late to amend
 	}
 	replaced := a.take(draftKey{f.script, m.Replaces})
 	switch {
 	case d == nil:
-		if key == a.written { // it goes on after a pause
+		if slices.Contains(a.written, key) { // it goes on after a pause
 			at = at.Add(time.Duration(m.Duration) * time.Millisecond)
 		}
 		r.makeWayFor(m.Action)
@@ -150,7 +150,7 @@ func (r *Recorder) releaseActions(n int) {
 	released := slices.Clone(r.actions.held[:n])
 	r.actions.held = slices.Delete(r.actions.held, 0, n)
 	for _, d := range released {
-		r.actions.written = d.key
+		r.actions.written = append(r.actions.written[max(0, len(r.actions.written)-remembered):], d.key)
 		if d.action.Kind != timeline.CloseTab || len(r.tabs) > 0 && !r.client.gone() {
 			r.writeAction(d.event, d.action, d.frame)
 		}

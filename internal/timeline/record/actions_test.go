@@ -72,7 +72,11 @@ var actionScenes = []scene{
 		name: "masks",
 		html: `<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/^(\d{3})(\d)/, '($1) $2')">
 			<input aria-label=Code onkeypress="value += event.key.toUpperCase() + '-'; return false">`,
-		script:  `await $("input").first().pressSequentially("55512"); await $("input").last().pressSequentially("ab");`,
+		script: `await $("input").first().focus();
+			for (const key of "55512") for (const type of ["rawKeyDown", "char", "keyUp"]) { // apart, as from a keyboard
+				await cdp.send("Input.dispatchKeyEvent", {type, key, text: type === "char" ? key : ""});
+			}
+			 await $("input").last().pressSequentially("ab");`,
 		actions: []string{"input role=textbox[Phone] '55512' keys", "input role=textbox[Code] 'ab' keys"},
 	},
 	{

@@ -22,6 +22,12 @@ type message struct {
 	Text     string
 }
 
+// continues reports whether a message about an action that is already recorded tells of more: another
+// key, or another choice. The last word on a secret only says that it is complete.
+func (m message) continues() bool {
+	return m.Action.Kind == timeline.Select || m.Action.Kind == timeline.Input && (m.Action.Secret == "" || m.Open)
+}
+
 type bindingCall struct {
 	Name, Payload      string
 	ExecutionContextID int

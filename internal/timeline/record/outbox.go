@@ -80,6 +80,9 @@ func (o *outbox) write(events []timeline.Event) {
 
 // guard parks the events that carry a secret from now on.
 func (o *outbox) guard(secret string) {
+	if o.secret = nil; secret == "" {
+		return
+	}
 	quoted := jsonText(secret)
 	o.secret = []string{quoted, jsonText(quoted), url.QueryEscape(secret), url.PathEscape(secret)}
 }

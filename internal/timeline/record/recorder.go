@@ -34,7 +34,9 @@ type Sink interface {
 type Recorder struct {
 	client *client
 	// owned means that the browser was started for this recording, and ends with it.
-	owned   bool
+	owned bool
+	// world names where our script runs. Another recorder may watch the same browser, or have been killed in it.
+	world   string
 	started time.Time
 	out     outbox
 
@@ -140,7 +142,8 @@ func on[P any](handle func(*Recorder, *target, time.Time, P)) func(*Recorder, no
 func Start(ctx context.Context, transport Transport, sink Sink, owned bool) (*Recorder, error) {
 	stopping := make(chan struct{})
 	r := &Recorder{
-		client: newClient(transport), owned: owned, started: time.Now(), out: outbox{sink: sink, noted: map[string]bool{}},
+		client: newClient(transport), owned: owned, world: "testwright-" + timeline.NewID()[:8],
+		started: time.Now(), out: outbox{sink: sink, noted: map[string]bool{}},
 		targets: map[string]*target{}, frames: map[string]*frame{}, requests: map[string]*request{}, sockets: map[string]*webSocket{},
 		wires:    map[string]*wire{},
 		bodyAsks: make(chan struct{}, concurrentBodyAsks), tasks: make(chan func()), calls: make(chan func()), done: make(chan struct{}),

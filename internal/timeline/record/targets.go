@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	world   = "testwright"
 	binding = "testwrightSend"
 	// asyncDepth is how many awaits and timers back a request's origin is followed.
 	asyncDepth = 8
@@ -95,8 +94,8 @@ func (r *Recorder) watch(t *target) {
 	send("Runtime.setAsyncCallStackDepth", params{"maxDepth": asyncDepth})
 	send("Log.enable", nil)
 	if !t.worker {
-		send("Runtime.addBinding", params{"name": binding, "executionContextName": world})
-		send("Page.addScriptToEvaluateOnNewDocument", params{"source": pageScript, "worldName": world, "runImmediately": true})
+		send("Runtime.addBinding", params{"name": binding, "executionContextName": r.world})
+		send("Page.addScriptToEvaluateOnNewDocument", params{"source": pageScript, "worldName": r.world, "runImmediately": true})
 	}
 	send("Target.setAutoAttach", autoAttach)
 	resumed := send("Runtime.runIfWaitingForDebugger", nil)

@@ -26,7 +26,7 @@ export const cost = {
   attribute: 62,
   className: 70,
   type: 80,
-tag: 90,
+  tag: 90,
   source: 95, // an address may hold an id that does not look like one
   position: 500,
   // What is added to the above.
@@ -158,7 +158,10 @@ function markupOptions(element: Element): Option[] {
         .some(looksGenerated)
     )
       continue;
-    css(tag + equals(name, value), name === "src" ? cost.source : name === "type" ? cost.type : cost.attribute);
+    css(
+      tag + equals(name, value),
+      name === "src" ? cost.source : name === "type" ? cost.type : cost.attribute,
+    );
   }
   if (element.hasAttribute("contenteditable")) css("[contenteditable]", cost.attribute);
   const classes = stableClasses(element).map((name) => `.${CSS.escape(name)}`);

@@ -51,7 +51,7 @@ function install(): Recorder {
   on("pointerover", (event, element) => {
     if (window !== top && !event.relatedTarget) send({ type: "entered" });
     hovers.over(event, element);
-pointer.over(element);
+    pointer.over(element);
   });
   on("pointermove", (event) => hovers.moved(event));
   on("pointerdown", (event, element) => {

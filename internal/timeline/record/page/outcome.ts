@@ -206,5 +206,7 @@ function isDetail({ element, now }: Difference): boolean {
 
 /** What has no name of its own is not worth a check that any new sibling would break. */
 function isByPosition({ target }: Change): boolean {
-  return target.locators.some((locator) => locator.nth !== undefined || locator.value.includes(":nth-of-type("));
+  return target.locators.some(
+    (locator) => locator.nth !== undefined || locator.value.includes(":nth-of-type("),
+  );
 }

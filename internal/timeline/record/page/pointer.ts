@@ -1,12 +1,12 @@
 // Clicks, and what a press of the button may turn out to be: a tick, a drag, or the start of an upload.
 
 import { closest, contains, controls, isVisible, lineage } from "../../../element/inpage/src/dom";
+import type { Target } from "../../../element/inpage/src/model";
 import { targetOf } from "../../../element/inpage/src/target";
 import { editorOf, isFileInput, isPicker, isToggle } from "./fields";
 import type { Hovers } from "./hover";
 import { modifiersOf } from "./keyboard";
 import type { Watcher } from "./watcher";
-import type { Target } from "../../../element/inpage/src/model";
 import { after, type Draft, draft, type Point, report, send, soon } from "./wire";
 
 /** A press that moves less than this is a click with an unsteady hand. */
@@ -33,8 +33,8 @@ export class Pointer {
   last?: Press;
   private previous?: Press;
   private isDown = false;
-private aim?: { element: Element; version: number; target: Target };
-private aimTimer = 0;
+  private aim?: { element: Element; version: number; target: Target };
+  private aimTimer = 0;
 
   constructor(
     private readonly watcher: Watcher,
@@ -42,18 +42,18 @@ private aimTimer = 0;
   ) {}
 
   /** Names the element that the pointer slows down on, so that a click on it has nothing left to wait for. */
-over(hit: Element): void {
-clearTimeout(this.aimTimer);
-this.aimTimer = after(aimMs, () => {
-const element = editorOf(hit) ?? operated(hit);
-if (this.isDown || !element.isConnected || !this.watcher.isSettled) return;
-this.aim = { element, version: this.watcher.version, target: targetOf(element) };
-});
-}
-
-down(event: MouseEvent, hit: Element): void {
+  over(hit: Element): void {
     clearTimeout(this.aimTimer);
-this.previous = this.last;
+    this.aimTimer = after(aimMs, () => {
+      const element = editorOf(hit) ?? operated(hit);
+      if (this.isDown || !element.isConnected || !this.watcher.isSettled) return;
+      this.aim = { element, version: this.watcher.version, target: targetOf(element) };
+    });
+  }
+
+  down(event: MouseEvent, hit: Element): void {
+    clearTimeout(this.aimTimer);
+    this.previous = this.last;
     this.last = undefined;
     const element = editorOf(hit) ?? operated(hit);
     if (event.button > 2 || isOnScrollbar(event, hit) || element.matches(":disabled")) return;
@@ -61,13 +61,15 @@ this.previous = this.last;
     // A select and a slider report their new value, however it was given.
     if (closest(element, "select,input[type=range]")) return;
     const { aim } = this;
-const aimed = aim?.element === element && aim.version === this.watcher.version ? aim.target : undefined;
-this.watcher.beginAction(); const box = element.getBoundingClientRect();
+    const aimed = aim?.element === element && aim.version === this.watcher.version ? aim.target : undefined;
+    this.watcher.beginAction();
+    const box = element.getBoundingClientRect();
     const offset = offsetIn(element, event);
     const modifiers = modifiersOf(event);
     const press = draft({
       kind: "click",
-      target: aimed ?? targetOf(element), button: buttons[event.button],
+      target: aimed ?? targetOf(element),
+      button: buttons[event.button],
       modifiers: modifiers.length > 0 ? modifiers : undefined,
       position: placeMatters(element, box) ? offset : undefined,
     });

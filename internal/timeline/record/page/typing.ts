@@ -39,7 +39,9 @@ export class Typing {
   ) {}
 
   keyDown(event: KeyboardEvent, element: Element): void {
-    this.keyUp(event);
+    this.review();
+    if (activates(event)) this.activatedAt = Date.now();
+    if (this.entry) this.entry.awaited = undefined;
     if (isInClosedRoot(element)) {
       send({
         type: "note",
@@ -55,7 +57,8 @@ export class Typing {
         value: spell(event),
         target: this.entry?.draft.action.target ?? targetOf(element),
       });
-      soon(() => this.review());
+      // The new line of a real keyboard comes in a later task, unless the key was cancelled.
+      soon(() => event.defaultPrevented && this.review());
     } else if (command) this.press(event, element);
     else if (editor && !isPicker(editor) && (characterOf(event) || event.key === "Backspace")) {
       // A mask may cancel the key and write the field itself, with no input event at all.
@@ -67,7 +70,9 @@ export class Typing {
   }
 
   keyUp(event: KeyboardEvent): void {
-    if (event.key === "Enter" || event.key === " ") this.activatedAt = Date.now();
+    if (activates(event)) this.activatedAt = Date.now();
+    this.review();
+    if (this.entry) this.entry.awaited = undefined;
   }
 
   private press(event: KeyboardEvent, element: Element): void {
@@ -120,7 +125,6 @@ export class Typing {
       this.watcher.outcomes.nextTurn();
       this.watcher.continueAction();
     } else if (entry?.editor.isConnected) {
-      entry.awaited = undefined;
       if (contentOf(entry.editor) === entry.content) return;
       entry.content = contentOf(entry.editor);
       entry.rewritten = isField(entry.editor);
@@ -246,6 +250,10 @@ function type(entry: Entry, text: string | undefined): void {
   }
   if (text === undefined || entry.keys === undefined) entry.keys = undefined;
   else entry.keys = text === "\b" ? [...entry.keys].slice(0, -1).join("") : entry.keys + text;
+}
+
+function activates({ key }: KeyboardEvent): boolean {
+  return key === "Enter" || key === " ";
 }
 
 function leadsTo({ element, draft }: Press, field: Element): boolean {

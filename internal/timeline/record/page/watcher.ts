@@ -29,8 +29,8 @@ export class Watcher {
   /** Counts the reports in which something appeared. */
   appearances = 0;
   /** Counts the mutations and actions, so that what was worked out before one is not used after it. */
-version = 0;
-/** Gets each batch of mutations. */
+  version = 0;
+  /** Gets each batch of mutations. */
   onMutation: (records: MutationRecord[]) => void = () => {};
   /** Gives the elements that are shown only while the pointer is where it is. */
   hoverShown: () => Element[] = () => [];
@@ -81,7 +81,7 @@ version = 0;
   }
 
   private touch(): void {
-this.version++;
+    this.version++;
     this.changedAt = Date.now();
     this.dirtySince ||= this.changedAt;
     clearTimeout(this.timer);
