@@ -13,7 +13,7 @@ import (
 )
 
 // moment is how long a reading may wait, in milliseconds, for an element that was there an instant ago.
-var moment = new(2000.0)
+var moment = new(float64(defaultTimeout.Milliseconds()))
 
 // shownText reads an element as Playwright's toHaveText does.
 const shownText = `(element) => {

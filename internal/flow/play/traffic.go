@@ -152,7 +152,8 @@ func (l *log) heldBody(r request) (body string, isHeld bool) {
 			i = slices.IndexFunc(l.bodies, func(b keptBody) bool { return b.url == r.URL })
 		}
 		if isHeld = i >= 0; isHeld {
-			body, l.bodies = l.bodies[i].body, slices.Delete(l.bodies, i, i+1)
+			body = l.bodies[i].body
+			l.bodies = slices.Delete(l.bodies, i, i+1)
 		}
 	})
 	return body, isHeld

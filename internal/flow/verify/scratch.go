@@ -21,6 +21,7 @@ import (
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/flow/playwright"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/shell"
 	"github.com/testwright/testwright/internal/toolchain"
 )
 
@@ -151,23 +152,11 @@ func (s *scratch) reset(ctx context.Context) error {
 	if s.Reset == "" {
 		return nil
 	}
-	shell := []string{"sh", "-c", s.Reset}
-	if runtime.GOOS == "windows" {
-		shell = []string{"cmd", "/c", s.Reset}
+	err := shell.Reset(ctx, s.Print.Root, s.Reset)
+	if failure, ok := errors.AsType[*diag.Error](err); ok {
+		failure.Advice = s.hider().tidy(failure.Advice) // which is what the command printed
 	}
-	// A file and not a pipe, which a server that the command restarts would hold open.
-	log, err := os.Create(filepath.Join(s.dir, "reset.log"))
-	if err != nil {
-		return err
-	}
-	cmd := s.command(ctx, s.Print.Root, shell...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = nil, log, log
-	if err := errors.Join(cmd.Run(), log.Close()); err != nil {
-		output, _ := os.ReadFile(log.Name()) // the error stands without it
-		return diag.New("the --reset command failed: %w\n%s", cmp.Or(ctx.Err(), err), s.hider().tidy(string(output))).
-			Hint("it runs in %s before each replay, and must exit with 0", s.Print.Root)
-	}
-	return nil
+	return err
 }
 
 func (s *scratch) command(ctx context.Context, dir string, argv ...string) *exec.Cmd {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/testkit"
@@ -117,7 +118,7 @@ func TestFollowsTheProjectAndHidesSecrets(t *testing.T) {
 	}
 
 	o.Reset = "echo no such database; exit 3"
-	if _, err := Run(t.Context(), f, o); err == nil || !strings.Contains(err.Error(), "no such database") {
+	if _, err := Run(t.Context(), f, o); err == nil || !strings.Contains(diag.HintOf(err), "no such database") {
 		t.Errorf("after a failed reset, got %v", err)
 	}
 }
