@@ -24,7 +24,7 @@ var (
 	writes  = flag.Bool("writes", true, "break each write in turn")
 	pace    = flag.Duration("pace", 1200*time.Millisecond, "the time between the recorded actions")
 	tools   = flag.String("tools", testkit.Path(".tools/apps"), "the folder into which the applications are installed")
-	keep    = flag.String("keep", "", "work in this new folder, and leave the recordings and the tests there")
+	keep    = flag.String("keep", "", "work in this folder and leave the tests there; a recording in it is used again")
 )
 
 var applications = []*apps.App{apps.Django("4.2.30"), apps.MailDev("2.2.1"), apps.TiddlyWiki("5.4.1")}
@@ -82,6 +82,7 @@ func measure(ctx context.Context, a *apps.App, project *rig.Project) error {
 			log.Printf("%s failed on a fresh instance:\n%s", a.Name, verdict.Failure)
 			continue
 		}
+		log.Printf("%s passed, with %d writes", a.Name, len(seen))
 		if passes++; len(seen) > len(sent) {
 			sent = seen
 		}
@@ -110,16 +111,21 @@ type trial struct {
 }
 
 func (t trial) generate(ctx context.Context) (rig.Test, error) {
+	if !t.project.HasRecording() {
+		if err := t.record(); err != nil {
+			return rig.Test{}, err
+		}
+	}
+	return t.project.Generate(ctx, "--out", "tests/tour.spec.ts")
+}
+
+func (t trial) record() error {
 	running, err := t.Start(apps.NoWrite)
 	if err != nil {
-		return rig.Test{}, err
+		return err
 	}
 	defer running.Stop()
-	if err := t.project.Record(running.URL+t.Path, *pace, t.Tour); err != nil {
-		return rig.Test{}, err
-	}
-	log.Printf("%s: the recording made %d writes", t.Name, len(running.Writes()))
-	return t.project.Generate(ctx)
+	return t.project.Record(running.URL+t.Path, *pace, t.Tour)
 }
 
 // replay also returns the writes that the test made.

@@ -24,7 +24,7 @@ var (
 	healthy = flag.Int("healthy", 3, "how many times each test must first pass without a fault")
 	jobs    = flag.Int("jobs", 2, "how many replays run at once")
 	pace    = flag.Duration("pace", 700*time.Millisecond, "the time between the recorded actions")
-	keep    = flag.String("keep", "", "work in this new folder, and leave the recording and the tests there")
+	keep    = flag.String("keep", "", "work in this folder and leave the tests there; a recording in it is used again")
 )
 
 var styles = []string{"comprehensive", "minimal"}
@@ -98,13 +98,10 @@ func report(tests []rig.Test, faults []testkit.Switch, verdicts [][]rig.Verdict)
 
 // generate returns a test in each style. Each has passed on the healthy application, or its failures would mean nothing.
 func generate(ctx context.Context, project *rig.Project) ([]rig.Test, error) {
-	example, err := testkit.RunExample()
-	if err != nil {
-		return nil, err
-	}
-	defer example.Stop()
-	if err := project.Record(example.URL, *pace, rig.BoardTour); err != nil {
-		return nil, err
+	if !project.HasRecording() {
+		if err := record(project); err != nil {
+			return nil, err
+		}
 	}
 	var tests []rig.Test
 	for _, style := range styles {
@@ -120,6 +117,15 @@ func generate(ctx context.Context, project *rig.Project) ([]rig.Test, error) {
 		tests = append(tests, test)
 	}
 	return tests, nil
+}
+
+func record(project *rig.Project) error {
+	example, err := testkit.RunExample()
+	if err != nil {
+		return err
+	}
+	defer example.Stop()
+	return project.Record(example.URL, *pace, rig.BoardTour)
 }
 
 func replay(ctx context.Context, project *rig.Project, test rig.Test, flags ...string) (rig.Verdict, error) {

@@ -5,7 +5,9 @@ package rig
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,7 +65,16 @@ func NewProject(dir, binary string) (*Project, error) {
 			return nil, err
 		}
 	}
-	return &Project{Dir: dir, Binary: binary}, os.Symlink(modules, filepath.Join(dir, "node_modules"))
+	if err := os.Symlink(modules, filepath.Join(dir, "node_modules")); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	return &Project{Dir: dir, Binary: binary}, nil
+}
+
+// HasRecording reports whether an earlier run left one in the folder.
+func (p *Project) HasRecording() bool {
+	_, err := os.Stat(filepath.Join(p.Dir, ".testwright", "store.db"))
+	return err == nil
 }
 
 func (p *Project) command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
