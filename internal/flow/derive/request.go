@@ -153,7 +153,7 @@ func (r *request) carries(typed []string) bool {
 // containsAny takes a very short text only as the whole, since it is part of almost anything.
 func containsAny(text string, parts []string) bool {
 	for _, part := range parts {
-		if text == part || len(part) >= 3 && strings.Contains(text, part) {
+		if part != "" && text == part || len(part) >= 3 && strings.Contains(text, part) {
 			return true
 		}
 	}
