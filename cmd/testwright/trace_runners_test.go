@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -267,15 +268,26 @@ func TestTracePlaywright(t *testing.T) {
 func TestTracePlaywrightByHand(t *testing.T) {
 	t.Parallel()
 	p := newTraceProject(t, "playwright")
+	_, port := unusedAddress(t)
 	testkit.Write(t, p.dir, map[string]string{"hand.spec.ts": `
 import { test as base } from "@playwright/test";
 const adapters = process.env.TESTWRIGHT_ADAPTERS;
 const test = adapters ? require(adapters + "/playwright-fixtures.cjs")(base) : base;
-test("calls", async ({ request }) => void (await request.get(process.env.ECHO + "/one")));
-`})
+test("calls", async ({ request }) => {
+  // The server has logged the first by the time that it answers the second.
+  for (const _ of [1, 2]) await request.get("/api/health");
+  await request.get(process.env.ECHO + "/one");
+});
+`, "hand.config.js": fmt.Sprintf(`
+const command = "python3 -B '%s' --port %s";
+module.exports = { testMatch: "hand.spec.ts", webServer: { command, port: %[2]s }, timeout: 240000 };
+`, testkit.Path("examples/board/server.py"), port)})
 	run := p.trace(t, 0, "--", "sh", "-c",
-		`NODE_OPTIONS= PW_TEST_REPORTER= playwright test hand.spec --reporter "list,$TESTWRIGHT_ADAPTERS/playwright-reporter.cjs"`)
-	p.echo.carried(t, run.test("calls", timeline.Passed), "/one")
+		`NODE_OPTIONS= PW_TEST_REPORTER= playwright test -c hand.config.js --reporter "list,$TESTWRIGHT_ADAPTERS/playwright-reporter.cjs"`)
+	calls := run.test("calls", timeline.Passed)
+	p.echo.carried(t, calls, "/one")
+	// Playwright's own web server is a backend, with no flag.
+	event(t, calls, timeline.BackendLog, "GET /api/health 200", `"level":"INFO"`, `"service":"webServer"`, `"match":"trace_id"`)
 }
 
 func TestTracePytestPlaywright(t *testing.T) {

@@ -180,8 +180,11 @@ func (r *traceRun) record(ctx context.Context, s *store.Store) error {
 	}
 	backends.saveTo(w)
 	finish := spool.Follow(w)
+	// The spool is new, so there is nothing in the way of this file.
+	serverLog, _ := backend.FollowLog(spool.ServerLog(), func(event timeline.Event) { w.Add("", event) })
 	status, err := r.runCommand(append(spool.Environ(os.Getenv), backends.environ...))
 	finish()
+	serverLog.Close()
 	if err != nil {
 		_ = w.Close(nil)
 		return err

@@ -15,7 +15,7 @@ for (let n = 1; n <= 12; n++) {
     await page.getByRole("button", { name: "Save", exact: true }).click();
     await expect(page.getByText("Changes saved")).toBeVisible();
     await page.getByText("Back to the board").click();
-    await page.getByRole("row", { name: title }).getByText("Archive").click();
+    await page.getByTestId("task").filter({ hasText: title }).getByText("Archive").click();
     await expect(page.getByRole("link", { name: title })).toBeHidden();
   });
 }

@@ -209,6 +209,9 @@ func (c *collector) eventsOf(a *attempt, head *timeline.Attempt) []timeline.Even
 // linkSpans gives each of a browser's requests the span id that it carried. The request was seen by one
 // part of the adapter and the header added by another, so they are paired by address, in order of time.
 func linkSpans(events, spans []timeline.Event) {
+	if len(spans) == 0 {
+		return
+	}
 	// A request that a route of the test's answered has no span, and must not take that of a later one.
 	const farApart = 5 * time.Second
 	type address struct{ method, url string }

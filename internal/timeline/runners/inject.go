@@ -49,6 +49,9 @@ func NewSpool(options Options) (*Spool, error) {
 	return s, nil
 }
 
+// ServerLog is the file to which Playwright's reporter adds what the suite's own web server prints.
+func (s *Spool) ServerLog() string { return filepath.Join(s.folder, "webServer") }
+
 // Remove deletes the folder, which holds values that have not been redacted.
 func (s *Spool) Remove() { _ = os.RemoveAll(s.folder) }
 

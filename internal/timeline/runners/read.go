@@ -12,7 +12,8 @@ import (
 	"github.com/testwright/testwright/internal/timeline"
 )
 
-const readInterval = 100 * time.Millisecond
+// Reading is frequent at first, so that a short run has little left to read at its end, and then slows down.
+const firstInterval, lastInterval = 20 * time.Millisecond, 250 * time.Millisecond
 
 // A Sink keeps what the adapters report. A store.Writer is one.
 type Sink interface {
@@ -31,11 +32,9 @@ func (s *Spool) Follow(sink Sink) (finish func()) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker := time.NewTicker(readInterval)
-		defer ticker.Stop()
-		for {
+		for interval := firstInterval; ; interval = min(interval+time.Millisecond, lastInterval) {
 			select {
-			case <-ticker.C:
+			case <-time.After(interval):
 				r.read(c)
 				c.endRound()
 			case <-stop:

@@ -3,7 +3,7 @@
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from "@playwright/test/reporter";
 import { Attempt, type Head, type Status } from "./attempt";
 import { actionOf, assertionOf, plainStep, traceID, withoutTyping } from "./playwright-steps";
-import { folder, now, randomHex, safely } from "./spool";
+import { folder, now, randomHex, safely, writeServerLog } from "./spool";
 import { cap, type Failure, framesOf, maxText } from "./values";
 
 function head(test: TestCase): Head {
@@ -73,6 +73,14 @@ function recordStep(running: Running, step: TestStep): void {
   }
 }
 
+/** Playwright passes on the output of its webServer with the server's name, dimmed, before each line. */
+function recordServerOutput(text: string): void {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: the colour codes are what marks the name.
+  const name = /^(\x1b\[2m\[[^\]]*\] \x1b\[22m|\[WebServer\] )/gm;
+  const lines = text.replace(name, "");
+  if (lines !== text) writeServerLog(lines);
+}
+
 /** Both the environment and the configuration may name this reporter. */
 let recorder: PlaywrightReporter | undefined;
 
@@ -120,10 +128,10 @@ export class PlaywrightReporter implements Reporter {
 
   private output(source: string, chunk: string | Buffer, result: TestResult | undefined): void {
     this.record(() => {
+      if (!result) return recordServerOutput(chunk.toString());
       const message = cap(chunk.toString().trimEnd(), maxText);
       const level = source === "stderr" ? "ERROR" : "INFO";
-      if (result && message)
-        this.running.get(result)?.attempt.add({ type: "console", source, level, message });
+      if (message) this.running.get(result)?.attempt.add({ type: "console", source, level, message });
     });
   }
 

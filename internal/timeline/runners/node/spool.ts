@@ -49,6 +49,11 @@ export function write(record: object): void {
   }
 }
 
+/** Adds to the log that testwright reads as a backend's. */
+export function writeServerLog(text: string): void {
+  if (folder) fs.appendFileSync(join(folder, "webServer"), text, { mode: 0o600 });
+}
+
 const complaints = new Set<string>();
 
 export function complain(error: unknown): void {
