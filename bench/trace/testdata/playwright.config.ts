@@ -3,9 +3,15 @@ const port = 47820;
 export default {
   use: {
     baseURL: `http://127.0.0.1:${port}`,
-    launchOptions: { executablePath: process.env.TESTWRIGHT_BROWSER, args: ["--disable-background-networking"] },
+    launchOptions: {
+      executablePath: process.env.TESTWRIGHT_BROWSER,
+      args: ["--disable-background-networking"],
+    },
   },
-  webServer: { command: `python3 -B "$REPOSITORY/examples/board/server.py" --port ${port} 2> board.log`, port },
+  webServer: {
+    command: `python3 -B "$REPOSITORY/examples/board/server.py" --port ${port} 2> board.log`,
+    port,
+  },
   fullyParallel: true,
   workers: 2,
   timeout: 120_000,
