@@ -31,6 +31,9 @@ func Merge(paths []string) (*Report, error) {
 			return nil, err
 		}
 		p.path, p.runs = path, h.runs
+		if err := p.checkStatuses(); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortStableFunc(parts, func(a, b part) int {
 		x, _ := shard.Parse(a.runs[0].Shard) // checkWhole refuses a bad one
@@ -49,6 +52,17 @@ func Merge(paths []string) (*Report, error) {
 		r.Runs, r.Attempts = append(r.Runs, p.runs...), append(r.Attempts, p.attempts...)
 	}
 	return r, nil
+}
+
+// checkStatuses keeps a test from being counted as neither passed nor failed.
+func (p *part) checkStatuses() error {
+	known := []timeline.Status{timeline.Passed, timeline.Failed, timeline.Skipped, timeline.Crashed, timeline.Running, timeline.Recorded}
+	for i, a := range p.attempts {
+		if !slices.Contains(known, a.Status) {
+			return diag.At(diag.Pos{File: p.path}, "tests[%d] has the unknown status %.40q", i, a.Status).Hint("the statuses are %v", known)
+		}
+	}
+	return nil
 }
 
 func yieldEntries(parts []part, yield func(*Entry, error) bool) {

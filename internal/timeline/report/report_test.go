@@ -184,6 +184,7 @@ func TestMerge(t *testing.T) {
 		{"more follows its end", []string{one + two}},
 		{"damaged after byte", []string{strings.Replace(one, `"retry_count":0`, `"retry_count":"0"`, 1)}},
 		{"upgrade testwright", []string{strings.Replace(one, `"version":1`, `"version":2`, 1)}},
+		{`tests[1] has the unknown status "Failed"`, []string{strings.Replace(one, `"status":"failed"`, `"status":"Failed"`, 1)}},
 		{"UTF-16", []string{"\xff\xfe{\x00"}},
 		{"not a JSON report", []string{`{"success": true, "tests": []}`}},
 		{"not a JSON report", []string{""}},
