@@ -178,16 +178,12 @@ func (r *e2eRun) generate(ctx context.Context, job *e2eJob) error {
 
 func (r *e2eRun) print(ctx context.Context, job *e2eJob) (*flow.Printed, error) {
 	f := job.flow
-	if r.format.inlinesData && scenario.NeedsInlining(f) {
-		node, err := r.node()
+	if r.format.inlinesData {
+		inlined, warnings, err := inlineData(ctx, f, r.node)
 		if err != nil {
 			return nil, err
 		}
-		var warnings []string
-		if f, warnings, err = scenario.Inline(ctx, f, node); err != nil {
-			return nil, err
-		}
-		job.warnings = append(job.warnings, warnings...)
+		f, job.warnings = inlined, append(job.warnings, warnings...)
 	}
 	return r.format.print(f, flow.PrintOptions{Root: r.Root, Path: job.path})
 }

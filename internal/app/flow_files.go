@@ -1,24 +1,41 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/scenario"
+	"github.com/testwright/testwright/internal/toolchain"
 )
 
 // maxTestFile is in bytes, and far above any file that a person or a recording makes.
 const maxTestFile = 4 << 20
 
-func (e Env) scenarioReader() *scenario.Reader {
-	return scenario.NewReader(scenario.Options{Root: e.Root, Allow: func(path string) error {
+func (e Env) scenarioReader() *scenario.Reader { return scenario.NewReader(e.scenarioOptions()) }
+
+func (e Env) scenarioOptions() scenario.Options {
+	return scenario.Options{Root: e.Root, Allow: func(path string) error {
 		_, err := e.resolve(path)
 		return err
-	}})
+	}}
+}
+
+// inlineData puts in the test data that is in the user's modules, for what cannot import them.
+func inlineData(ctx context.Context, f *flow.Flow, findNode func() (*toolchain.Node, error)) (*flow.Flow, []string, error) {
+	if !scenario.NeedsInlining(f) {
+		return f, nil, nil
+	}
+	node, err := findNode()
+	if err != nil {
+		return nil, nil, err
+	}
+	return scenario.Inline(ctx, f, node)
 }
 
 // readTestFile reads an .ox.test file or a suite.

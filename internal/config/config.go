@@ -26,6 +26,7 @@ type Config struct {
 	Play   Play   `section:"play"`
 	Trace  Trace  `section:"trace"`
 	Report Report `section:"report"`
+	Model  Model  `section:"model"`
 	Store  Store  `section:"store"`
 }
 

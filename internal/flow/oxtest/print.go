@@ -69,6 +69,9 @@ func Commands(f *flow.Flow, steps ...flow.Step) string {
 	return p.out.String()
 }
 
+// Command spells a step that is one action at no address, without a line ending.
+func Command(step flow.Step) string { return strings.TrimSpace(Commands(&flow.Flow{}, step)) }
+
 func (p *printer) step(step flow.Step) {
 	if step.Action.Kind != flow.None {
 		p.action(step)

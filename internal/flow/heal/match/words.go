@@ -64,7 +64,7 @@ func singular(word string) string {
 	if stem, found := strings.CutSuffix(word, "ies"); found && len(stem) > 2 {
 		return stem + "y"
 	}
-	if len(word) > 3 && !strings.HasSuffix(word, "ss") {
+	if len(word) > 3 && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
 		return strings.TrimSuffix(word, "s")
 	}
 	return word

@@ -1,0 +1,6 @@
+package config
+
+// Model is the section that names a language model.
+type Model struct {
+	Shared
+}

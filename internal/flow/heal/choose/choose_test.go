@@ -1,0 +1,106 @@
+package choose
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/testwright/testwright/internal/element"
+)
+
+// page lays out rows of elements. Each is "tag#id.class=text", and a row that begins with "name:" is a list's item.
+func page(rows ...string) (all []element.Fingerprint) {
+	roles := map[string]string{"button": "button", "a": "link", "input": "textbox"}
+	for y, row := range rows {
+		context := ""
+		if name, rest, found := strings.Cut(row, ": "); found {
+			context, row = name, rest
+		}
+		for x, spec := range strings.Split(row, ", ") {
+			spec, text, _ := strings.Cut(spec, "=")
+			classes := strings.Split(spec, ".")
+			tag, id, _ := strings.Cut(classes[0], "#")
+			all = append(all, element.Fingerprint{
+				Tag: tag, Role: roles[tag], ID: id, Classes: classes[1:], Name: text, Text: text, Context: context,
+				XPath: fmt.Sprintf("/div[%d]/*[%d]", y+1, x+1), Box: element.Box{X: 100 * x, Y: 40 * y, Width: 90, Height: 30},
+			})
+		}
+	}
+	return all
+}
+
+func css(selector string) element.Locator { return element.Locator{By: element.CSS, Value: selector} }
+
+func expect(t *testing.T, name string, answer Answer, want int) {
+	t.Helper()
+	got := -1
+	if answer.Refusal == "" {
+		got = answer.Options[0].Index
+	}
+	if got != want {
+		t.Errorf("%s: chose %d, want %d; %s %+v", name, got, want, answer.Refusal, answer.Options)
+	}
+}
+
+func TestByFingerprint(t *testing.T) {
+	form := page("button#draft=Save draft, button#save=Save, button#cancel=Cancel")
+	list := page("Tea: button.archive=Archive, button.delete=Delete", "Milk: button.archive=Archive, button.delete=Delete")
+	status := page("h1=Cart, span#total=3 items", "p#note=Free delivery")
+	for name, c := range map[string]struct {
+		before  []element.Fingerprint
+		it      int
+		purpose Purpose
+		after   []element.Fingerprint
+		want    int
+	}{
+		"new ids":                {form, 1, Activate, page("button#a=Save draft, button#b=Save, button#c=Cancel"), 1},
+		"new wording":            {form, 1, Activate, page("button#draft=Save draft, button#save=Apply, button#cancel=Cancel"), 1},
+		"a link now":             {form, 1, Activate, page("button#draft=Save draft, a=Save, button#cancel=Cancel"), 1},
+		"a look-alike is left":   {form, 1, Activate, page("button#draft=Save draft, button#cancel=Cancel"), -1},
+		"a stranger is there":    {form, 1, Activate, page("button#draft=Save draft, button#x=Export, button#cancel=Cancel"), -1},
+		"harm under the same id": {form, 1, Activate, page("button#draft=Save draft, button#save=Delete, button#cancel=Cancel"), -1},
+		"the opposite":           {page("a#go=Next"), 0, Activate, page("a#go=Previous"), -1},
+		"the rows moved":         {list, 0, Activate, page("Milk: button.a=Archive, button.d=Delete", "Tea: button.a=Archive, button.d=Delete"), 2},
+		"the row is gone":        {list, 0, Activate, page("Milk: button.archive=Archive, button.delete=Delete"), -1},
+		"a field is needed":      {page("input#q=Search"), 0, Enter, page("button#q=Search"), -1},
+		"a message changed":      {page("p.ok=Order placed"), 0, Show, page("p.ok=Order failed"), -1},
+		"a message moved":        {page("p.ok=Order placed"), 0, Show, page("p.good=Order placed"), 0},
+		// The old text now stands elsewhere. The check must look where it looked, and fail.
+		"not chosen for passing": {status, 1, Read, page("h1=Cart, span#cart-total=0 items", "p#note=3 items"), 1},
+	} {
+		memory := Remember(c.before[c.it], c.before)
+		expect(t, name, Choose(Question{css(".broken"), &memory, c.purpose}, c.after), c.want)
+	}
+}
+
+func TestBySelector(t *testing.T) {
+	inRow := css(".archive-btn")
+	inRow.Within = &element.Locator{By: element.Role, Value: "row", HasText: "Milk"}
+	for name, c := range map[string]struct {
+		locator element.Locator
+		purpose Purpose
+		page    []element.Fingerprint
+		want    int
+	}{
+		"a longer class":     {css("header .logo"), Show, page("img.site-logo, a.nav=Home"), 0},
+		"another convention": {css("#submitBtn"), Activate, page("button#cancel=Cancel, button#submit-button=Go"), 1},
+		"a synonym":          {element.Locator{By: element.Text, Value: "Sign in"}, Activate, page("a=Sign up, a=Log in"), 1},
+		"a field's name":     {css(`input[name="user_email"]`), Enter, page("input#name, input#user-email, label=User email"), 1},
+		"in its row":         {inRow, Activate, page("Tea: button=Archive", "Milk: button=Archive"), 1},
+		"two fit":            {css(".logo"), Show, page("img.site-logo, img.footer-logo"), -1},
+		"another command":    {css("#save"), Activate, page("button#save-draft=Save draft"), -1},
+		"a harmful one":      {css("#account"), Activate, page("button#delete-account=Delete account"), -1},
+		"other text":         {element.Locator{By: element.Text, Value: "Saved"}, Show, page("p.saved=Failed"), -1},
+		"no words":           {css("div > button:nth-child(2)"), Activate, page("button=One, button=Two"), -1},
+	} {
+		expect(t, name, Choose(Question{Locator: c.locator, Purpose: c.purpose}, c.page), c.want)
+	}
+}
+
+func TestAPositionThatSlips(t *testing.T) {
+	before := page("Tea: button=Archive, button=Delete")
+	memory := Remember(before[0], before)
+	if after := page("Tea: button=Delete, button=Put away"); !IsAnother(&memory, after[0]) || IsAnother(&memory, after[1]) {
+		t.Error("Delete was there before, and Put away was not")
+	}
+}
