@@ -55,8 +55,7 @@ func mouseGroup() group {
 		s.Dialogs = dialogs
 		return s
 	}
-	noDialog := step(press("Save"))
-	noDialog.Dialogs, noDialog.Timeout = []flow.Dialog{{Accept: true}}, 10*soon
+	noDialog := flow.Step{Dialogs: []flow.Dialog{{Accept: true}}, Timeout: soon}
 	paused := step(flow.Action{Kind: flow.Sleep, Duration: time.Millisecond})
 	paused.Pause = time.Millisecond
 	return group{

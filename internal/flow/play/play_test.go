@@ -84,7 +84,11 @@ func TestPlayer(t *testing.T) {
 
 	open := flow.Step{Action: flow.Action{Kind: flow.Navigate, URL: flow.URL{Path: "/"}}}
 	then := func(a flow.Action) *flow.Flow {
-		return &flow.Flow{Origins: cases[0].Flow.Origins, Steps: []flow.Step{open, {Action: a, Timeout: 3 * time.Second}}}
+		step := flow.Step{Action: a}
+		if a.Kind == flow.Click { // on a button that stays disabled
+			step.Timeout = time.Second
+		}
+		return &flow.Flow{Origins: cases[0].Flow.Origins, Steps: []flow.Step{open, step}}
 	}
 	t.Run("kinds of failure", func(t *testing.T) {
 		t.Parallel()
@@ -102,7 +106,6 @@ func TestPlayer(t *testing.T) {
 	t.Run("events, and cancelling", func(t *testing.T) {
 		t.Parallel()
 		f := then(flow.Action{Kind: flow.Fill, Target: element.By(element.CSS, "#name"), Value: flow.Ref(flow.Env, "SITE_SECRET")})
-		f.Steps[1].Timeout = 0
 		f.Steps = append(f.Steps, flow.Step{Action: flow.Action{Kind: flow.Click, Target: element.By(element.Text, "Locked")}, Timeout: time.Hour})
 		if variables := play.Variables(f); len(variables) != 1 || variables[0].Name != "SITE_SECRET" {
 			t.Errorf("got the variables %v", variables)

@@ -72,10 +72,10 @@ export function pause(ms: number) {
 }
 
 /** Tries until nothing is thrown. */
-export async function eventually<T>(attempt: Attempt<T>, timeout = 10_000) {
+export async function eventually<T>(attempt: Attempt<T>, timeout = 10_000, what?: string) {
   const results: T[] = [];
   const keep = async () => results.push(await attempt());
-  await expect(keep).toPass({ timeout, intervals: [20, 50, 100] });
+  await expect(keep, what).toPass({ timeout, intervals: [20, 50, 100] });
   return results[0] as T;
 }
 
@@ -87,7 +87,7 @@ export async function expectSoon(
   timeout?: number,
 ) {
   const check = async () => expectThat(what, await read(), relation, expected);
-  await eventually(check, timeout);
+  await eventually(check, timeout, what);
 }
 
 export function eachPage(context: BrowserContext, listener: PageListener) {
