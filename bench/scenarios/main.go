@@ -2,7 +2,7 @@
 
 // Command scenarios measures `testwright e2e` on a folder of many scenarios, in a project without Prettier.
 //
-//	go run ./bench/scenarios [-count 1000] [-keep DIR]
+//	go run ./bench/scenarios [-count 1000] [-rounds 3] [-keep DIR]
 package main
 
 import (
@@ -67,7 +67,7 @@ steps:
   - action: send_api_request
     params:
       method: GET
-      url: /api/loans/${loan}
+      url: /api/books/NUMBER/loans
 assertions:
   - type: ui
     check: element_visible
@@ -94,18 +94,17 @@ artifacts:
   trace: on-failure
 `
 
-const rounds = 3
-
 func main() {
 	count := flag.Int("count", 1000, "how many scenarios")
+	rounds := flag.Int("rounds", 3, "how often to run each command")
 	keep := flag.String("keep", "", "work in this folder, and leave it")
 	flag.Parse()
-	if err := measure(*count, *keep); err != nil {
+	if err := measure(*count, *rounds, *keep); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func measure(count int, root string) (err error) {
+func measure(count, rounds int, root string) (err error) {
 	if root == "" {
 		if root, err = os.MkdirTemp("", "testwright-bench-"); err != nil {
 			return err

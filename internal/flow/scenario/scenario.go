@@ -45,6 +45,8 @@ func (b *builder) scenario(root *tree.Node) {
 
 	b.settleOrigins()
 	b.settleTabs()
+	// A batch holds every flow at once, and append has left room for up to as many steps again.
+	b.flow.Steps = slices.Clone(b.flow.Steps)
 	if !saysIfItChecks && !hasCheck(b.flow) && len(b.problems) == 0 {
 		b.warn(root, "this scenario checks nothing; add `assertions`, or say `actions_only: true`")
 		b.flow.ActionsOnly = true

@@ -13,7 +13,15 @@ const request: Request = JSON.parse(readFileSync(0, "utf8"));
 function load(env: object): unknown {
   const loaded: { exports: Record<string, unknown> } = { exports: {} };
   const confined = Object.create(process, { env: { value: env } });
-  const run = new Function("module", "exports", "require", "process", "__filename", "__dirname", request.code);
+  const run = new Function(
+    "module",
+    "exports",
+    "require",
+    "process",
+    "__filename",
+    "__dirname",
+    request.code,
+  );
   run(loaded, loaded.exports, createRequire(request.file), confined, request.file, dirname(request.file));
   const value = loaded.exports[request.name] ?? loaded.exports.default;
   if (value === undefined) {
@@ -33,7 +41,9 @@ function attempt(env: object): unknown {
 // A value that has a default keeps it. One that is nothing without its variable refers to the variable.
 function merge(unset: unknown, named: unknown): unknown {
   if (typeof named === "string" && named.includes(mark)) {
-    return unset === undefined || unset === null || unset === "" || String(unset).includes("undefined") ? named : unset;
+    return unset === undefined || unset === null || unset === "" || String(unset).includes("undefined")
+      ? named
+      : unset;
   }
   if (typeof named !== "object" || named === null || typeof unset !== "object" || unset === null) {
     return unset === undefined ? named : unset;
@@ -46,7 +56,10 @@ function merge(unset: unknown, named: unknown): unknown {
 }
 
 function evaluate(): unknown {
-  const names = new Proxy({}, { get: (_, name) => (typeof name === "string" ? mark + name + mark : undefined) });
+  const names = new Proxy(
+    {},
+    { get: (_, name) => (typeof name === "string" ? mark + name + mark : undefined) },
+  );
   const named = attempt(names);
   return named === undefined ? load({}) : merge(attempt({}), named);
 }
