@@ -119,7 +119,7 @@ func Validate(ctx context.Context, env Env, sources []string) (*ValidateResult, 
 		for _, p := range problemsIn(err, file.Path) {
 			file.Status = "invalid"
 			file.Errors = append(file.Errors, ValidationProblem{p.Pos.File, p.Pos.Line, p.Pos.Column, p.Message, p.Advice, p.Excerpt})
-			tell(&problems, p.Error())
+			tell(&problems, p.String())
 		}
 		result.Files = append(result.Files, file)
 	}

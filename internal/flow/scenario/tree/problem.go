@@ -8,7 +8,7 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 )
 
-// Problem is one error in a file.
+// Problem is one fault in a file. Only Problems is an error, so that none is returned without the others.
 type Problem struct {
 	Pos     diag.Pos
 	Message string
@@ -22,7 +22,7 @@ func (p *Problem) Hint(format string, args ...any) *Problem {
 	return p
 }
 
-func (p *Problem) Error() string {
+func (p *Problem) String() string {
 	text := p.Pos.String() + ": " + p.Message
 	if p.Advice != "" {
 		text += "; " + p.Advice
@@ -39,7 +39,7 @@ type Problems []*Problem
 func (p Problems) Error() string {
 	texts := make([]string, len(p))
 	for i, problem := range p {
-		texts[i] = problem.Error()
+		texts[i] = problem.String()
 	}
 	return strings.Join(texts, "\n")
 }
