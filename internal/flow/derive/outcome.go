@@ -125,7 +125,7 @@ func (r resolver) shownCheck(o outcome, text phrase) (flow.CheckKind, flow.Expec
 	dom, best := r.Assertions.DOM, o.check.Target.Locators[0]
 	comparable := dom.TextContent && o.Text != "" && (!text.varies() || text.substance() > 0)
 	name := cmp.Or(*textOfLocator(&best), best.HasText)
-	proves := best.Pattern || !isSelector(best) && strings.Contains(name, clip(text.trimmed().String(), textLength/2))
+	proves := best.Pattern || !isSelector(best) && strings.Contains(name, clip(cmp.Or(text.trimmed().String(), o.Text), textLength/2))
 	switch {
 	case dom.Visibility && (proves && comparable || o.Kind == timeline.Appeared && !comparable):
 		return flow.Visible, flow.Expect{}
