@@ -104,8 +104,8 @@ func bundle(file string) (string, error) {
 		EntryPoints: []string{file}, AbsWorkingDir: filepath.Dir(file), Bundle: true,
 		Platform: api.PlatformNode, Format: api.FormatCommonJS, LogLevel: api.LogLevelSilent,
 	})
-	for _, message := range result.Errors {
-		at := diag.Pos{File: file}
+	if len(result.Errors) > 0 {
+		at, message := diag.Pos{File: file}, result.Errors[0]
 		if place := message.Location; place != nil {
 			at = diag.Pos{File: filepath.Join(filepath.Dir(file), place.File), Line: place.Line, Column: place.Column + 1}
 		}
