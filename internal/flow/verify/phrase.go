@@ -35,15 +35,16 @@ var (
 
 func phraseOf(c flow.Check) (phrase, bool) {
 	text := jstest.AsText(c.Expect.Value)
-	switch pattern, isPattern := jstest.URLPattern(c.Expect); {
-	case c.Kind == flow.Visible:
+	switch c.Kind {
+	case flow.Visible:
 		l := c.Target.Locators[0]
 		sought := soughtText(&l)
 		if sought == nil {
 			return phrase{}, false
 		}
 		return textPhrase(flow.Text(*sought), l.Pattern, l.Exact), true
-	case c.Kind == flow.PageURL:
+	case flow.PageURL:
+		pattern, isPattern := jstest.URLPattern(c.Expect)
 		p := phrase{isPath: true, isWhole: true, separators: separator.FindAllString(string(pattern), -1)}
 		for _, segment := range separator.Split(string(pattern), -1)[1:] {
 			p.words = append(p.words, flow.Text(segment))
