@@ -30,7 +30,7 @@ func notesSite(t *testing.T) (url string, redesign func()) {
 		"/dead":    {`id="save" onclick="`, `id="b2" onclick="0 && `},
 		"/fails":   {`fetch('/save')`, `fetch('/fail')`},
 		"/logo":    {`class="logo"`, `class="site-logo"`},
-		"/late":    {`<script>`, `<script>const it = document.querySelector('#save'); it.remove(); setTimeout(() => document.forms[0].append(it), 7000);`},
+		"/late":    {`<script>`, `<script>const it = document.querySelector('#save'); it.remove(); setTimeout(() => document.forms[0].append(it), 14000);`},
 	}
 	var redesigned atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +53,7 @@ func notesTest(path string) string {
 
 func (w workspace) play(t *testing.T, status int, args ...string) (tests map[string]app.PlayTest, result app.PlayResult) {
 	t.Helper()
-	stdout, _ := w.exits(t, status, binary, append([]string{"play", "--json", "--timeout", "4s", "--jobs", "7"}, args...)...)
+	stdout, _ := w.exits(t, status, binary, append([]string{"play", "--json", "--timeout", "8s", "--jobs", "7"}, args...)...)
 	must(t, json.Unmarshal([]byte(stdout), &result))
 	tests = map[string]app.PlayTest{}
 	for _, test := range result.Tests {
