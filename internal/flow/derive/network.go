@@ -168,6 +168,7 @@ func (r resolver) responseChecks() []flow.Check {
 	for _, request := range r.checkedRequests(r.user) {
 		response := r.responseCheck(request, r.shown)
 		response.Match = r.match(request)
+		r.checkEntered(request, response)
 		key := matchKey(response.Match)
 		status, seen := r.statuses[key]
 		statuses[key] = request.status()

@@ -51,23 +51,42 @@ func (r resolver) pageChecks(tab int) []flow.Check {
 	if r.checking = true; !r.Assertions.DOM.Enabled || m.closed[tab] {
 		return nil
 	}
-	var checks, counts []flow.Check
+	var checks []flow.Check
 	if check, ok := r.urlCheck(tab); ok {
 		checks = append(checks, check)
 	}
-	var outcomes []outcome
+	var outcomes, lists []outcome
 	for _, o := range r.lastingChanges(tab) {
-		if o.Kind != timeline.CountChanged {
+		if o.Kind == timeline.CountChanged {
+			lists = append(lists, o)
+		} else {
 			outcomes = append(outcomes, r.appraise(o))
-		} else if target, cost := r.retarget(&o.Target); r.Assertions.DOM.ElementCount && cost < costVague {
-			counts = append(counts, flow.Check{Kind: flow.Count, Target: target, Expect: flow.Expect{Op: flow.Equals, Value: flow.Number(strconv.Itoa(o.Count))}})
 		}
 	}
-	for i, o := range m.best(outcomes) {
+	chosen := m.best(outcomes)
+	for i, o := range chosen {
 		o.check.Critical, o.check.Timeout = i == 0, m.timeoutFor(o.seen)
 		checks = append(checks, o.check)
 	}
-	return append(checks, counts...)
+	onlyAbsence := len(chosen) > 0 && !slices.ContainsFunc(chosen, func(o outcome) bool { return o.check.Kind != flow.Hidden })
+	return append(checks, r.listChecks(lists, onlyAbsence)...)
+}
+
+// listChecks count the lists that changed, if that was asked for. Otherwise they matter only to a step that
+// checks nothing but an absence, which an empty list would pass too: something of the list must be left.
+func (r resolver) listChecks(lists []outcome, onlyAbsence bool) []flow.Check {
+	var checks []flow.Check
+	for _, list := range lists {
+		switch target, cost := r.retarget(&list.Target); {
+		case cost >= costVague:
+		case r.Assertions.DOM.ElementCount:
+			checks = append(checks, flow.Check{Kind: flow.Count, Target: target, Expect: flow.Expect{Op: flow.Equals, Value: flow.Number(strconv.Itoa(list.Count))}})
+		case onlyAbsence && list.Count > 0:
+			target.Locators[0].Visible, target.Locators[0].Nth = true, new(0)
+			return []flow.Check{{Kind: flow.Visible, Target: target}}
+		}
+	}
+	return checks
 }
 
 var progressText = lazyPattern(`(?i)^(loading|please wait|\pL+ing\b.{0,30}(\.\.\.|…)$)`)
@@ -139,7 +158,7 @@ func (m *moment) rankShown(o outcome) int {
 	switch {
 	case o.Live:
 		return worthMessage
-	case m.Action.Kind != timeline.Input && echoes(o.Text, m.justEntered()):
+	case m.Action.Kind != timeline.Input && echoes(o.Text, m.justEntered()) && echoes(o.Text, m.typed):
 		return worthEcho
 	case roleOf(&o.Target) == "heading" || isDialog(&o.Target):
 		return worthHeading
@@ -170,22 +189,6 @@ func (m *moment) isAbout(text string) bool {
 		}
 	}
 	return echoes(text, names) || slices.Contains(m.typed, text)
-}
-
-// justEntered is what was typed since the last action before this one that wrote, typing aside.
-func (m *moment) justEntered() []string {
-	var entered []string
-	for at, left := m, recentTyping; at != nil && left > 0; at, left = at.previous, left-1 {
-		if at.Action.Kind == timeline.Input {
-			entered = append(entered, at.Action.Value)
-		} else if at != m && at.wrote() {
-			break
-		}
-		for _, dialog := range at.dialogs {
-			entered = append(entered, dialog.Answer)
-		}
-	}
-	return entered
 }
 
 // echoes reports whether a text holds one of the values as whole words.

@@ -141,7 +141,8 @@ func spellResponse(r *flow.ResponseCheck) string {
 	if r == nil {
 		return ""
 	}
-	return join(spellMatch(r.Match), r.Status, spellFields(r.Fields), spellShape(r.Shape), when(r.NoGraphQLErrors, "no-errors"), r.Within)
+	return join(spellMatch(r.Match), r.Status, spellFields(r.Fields), spellShape(r.Shape), when(r.NoGraphQLErrors, "no-errors"), r.Within,
+		when(r.RequestFields != nil, "sent", spellFields(r.RequestFields)))
 }
 
 func spellSocket(s *flow.SocketCheck) string {
