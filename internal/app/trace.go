@@ -181,7 +181,7 @@ func (r *traceRun) record(ctx context.Context, s *store.Store) error {
 	backends.saveTo(w)
 	finish := spool.Follow(w)
 	// The spool is new, so there is nothing in the way of this file.
-	serverLog, _ := backend.FollowLog(spool.ServerLog(), func(event timeline.Event) { w.Add("", event) })
+	serverLog, _ := backend.PollLog(spool.ServerLog(), func(event timeline.Event) { w.Add("", event) })
 	status, err := r.runCommand(append(spool.Environ(os.Getenv), backends.environ...))
 	finish()
 	serverLog.Close()

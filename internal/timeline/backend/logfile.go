@@ -12,7 +12,7 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 )
 
-// tailInterval bounds how late a line with no time of its own is dated.
+// tailInterval bounds how late a line with no time of its own is dated, where no watcher tells of it.
 const tailInterval = 10 * time.Millisecond
 
 // markSize is how many bytes are kept from before the offset, to tell a file that was rewritten.
@@ -27,13 +27,20 @@ type LogFile struct {
 	mark   []byte
 	found  bool
 
+	watcher       *watcher
 	stop, stopped chan struct{}
 }
 
 // FollowLog starts to follow a file, which need not exist yet.
-func FollowLog(path string, emit Emit) (*LogFile, error) {
-	l := &LogFile{path: path, stop: make(chan struct{}), stopped: make(chan struct{})}
+func FollowLog(path string, emit Emit) (*LogFile, error) { return follow(path, emit, newWatcher(path)) }
+
+// PollLog is FollowLog for a file whose lines are late already. It spares the cost of a watch.
+func PollLog(path string, emit Emit) (*LogFile, error) { return follow(path, emit, new(watcher)) }
+
+func follow(path string, emit Emit, w *watcher) (*LogFile, error) {
+	l := &LogFile{path: path, watcher: w, stop: make(chan struct{}), stopped: make(chan struct{})}
 	if err := l.open(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		w.close()
 		return nil, diag.At(diag.Pos{File: path}, "cannot follow the log: %w", err)
 	}
 	if l.file != nil {
@@ -53,6 +60,7 @@ func (l *LogFile) open() error {
 	file, err := os.Open(l.path)
 	if err == nil {
 		l.file, l.offset, l.mark, l.found = file, 0, nil, true
+		l.watcher.add(l.path)
 	}
 	return err
 }
@@ -64,6 +72,8 @@ func (l *LogFile) follow() {
 	for {
 		select {
 		case <-ticker.C:
+			l.poll()
+		case <-l.watcher.changed:
 			l.poll()
 		case <-l.stop:
 			return
@@ -122,5 +132,6 @@ func (l *LogFile) Close() (found bool) {
 	if l.file != nil {
 		_ = l.file.Close()
 	}
+	l.watcher.close()
 	return l.found
 }
