@@ -18,7 +18,13 @@ const maxLinks = 40
 // Write replaces the file at path with data. It makes missing folders, keeps the mode of an existing
 // file and writes through a symbolic link. After an error the file is as it was and no other is left.
 func Write(path string, data []byte) error {
-	err := replace(path, data)
+	return unwritten(path, replace(path, func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	}))
+}
+
+func unwritten(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -35,7 +41,7 @@ func Write(path string, data []byte) error {
 		Hint("check the path, the folder's permissions and the free space on the disk")
 }
 
-func replace(path string, data []byte) (err error) {
+func replace(path string, fill func(*os.File) error) (err error) {
 	path, old, err := follow(path)
 	if err != nil {
 		return err
@@ -63,7 +69,7 @@ func replace(path string, data []byte) (err error) {
 			_ = os.Remove(name)
 		}
 	}()
-	if _, err := tmp.Write(data); err != nil {
+	if err := fill(tmp); err != nil {
 		return err
 	}
 	if old != nil {

@@ -141,5 +141,4 @@ func returning(result *app.UnitResult, err error) engine {
 func TestOnlyToolsAreAdvertised(t *testing.T) {
 	c := connect(t, 0, nil)
 	expect(t, string(mustEncode(c.session.InitializeResult().Capabilities)), `{"tools":{}}`)
-	expect(t, len(c.schemas), 2)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/filelock"
 )
 
 // A pack is a pinned set of wheels, or of npm packages, that becomes one folder of the cache.
@@ -120,7 +121,7 @@ func lock(ctx context.Context, path string) (*os.File, error) {
 		return nil, err
 	}
 	for {
-		got, err := tryLock(file)
+		got, err := filelock.Try(file)
 		if got {
 			return file, nil
 		}

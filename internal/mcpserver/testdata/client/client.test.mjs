@@ -11,8 +11,9 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -68,8 +69,8 @@ async function start(t, clientOptions = { versionNegotiation: { mode: "auto" } }
   };
   const { tools } = await client.listTools();
 
-  async function generate(args, options) {
-    let result = await client.callTool({ name: "generate_unit_tests", arguments: args }, options);
+  async function call(name, args, options) {
+    let result = await client.callTool({ name, arguments: args }, options);
     while (result.structuredContent.status === "running") {
       result = await client.callTool({
         name: "get_job",
@@ -80,7 +81,8 @@ async function start(t, clientOptions = { versionNegotiation: { mode: "auto" } }
     assert.equal(result.structuredContent.success, !result.isError);
     return result.structuredContent;
   }
-  return { root, outside, tools, generate };
+  const generate = (args, options) => call("generate_unit_tests", args, options);
+  return { root, outside, tools, call, generate };
 }
 
 function pytest(root, file) {
@@ -108,7 +110,19 @@ for (const [era, options] of [
 ]) {
   test(`tools and bad arguments, with ${era}`, async (t) => {
     const { tools, generate } = await start(t, options);
-    assert.ok(tools.some((tool) => tool.name === "generate_unit_tests"));
+    assert.deepEqual(tools.map((tool) => tool.name).sort(), [
+      "generate_from_scenario",
+      "generate_test",
+      "generate_test_report",
+      "generate_unit_tests",
+      "get_job",
+      "get_reproduction_script",
+      "get_session_timeline",
+      "observe",
+      "play_test",
+      "start_recording",
+      "stop_recording",
+    ]);
     assert.ok(tools.every((tool) => tool.inputSchema.properties && tool.outputSchema.properties));
     assertFails(await generate({}), /^Either 'code' or 'file_path' must be provided$/);
     assertFails(await generate({ code: source, max_tests: "all" }), /max_tests must be of type integer/);
@@ -195,4 +209,52 @@ test("bad source is a failure with the place and the cause", async (t) => {
   assertFails(broken, /(:|line )3\b/);
   assertFails(await generate({ file_path: "absent.py" }), /absent\.py/);
   assertFails(await generate({ file_path: "post.py", function_name: "postgae" }), /postgae/);
+});
+
+test("a recording and a scenario become tests, and a failing one explains itself", async (t) => {
+  const { root, call } = await start(t);
+  symlinkSync(resolve("../../node_modules"), join(root, "node_modules"));
+  const site = createServer((_, response) => {
+    response.setHeader("content-type", "text/html");
+    response.end(
+      "<title>Post</title><h1>Postage</h1><button class=send-parcel>Go</button><script>console.error('no scales')</script>",
+    );
+  });
+  await new Promise((listening) => site.listen(0, "127.0.0.1", listening));
+  t.after(() => site.close().closeAllConnections());
+  const url = `http://127.0.0.1:${site.address().port}`;
+
+  assertFails(await call("generate_test", {}), /no recording/);
+  await call("start_recording", { url, headless: true, fresh: true });
+  while (!JSON.stringify(await call("get_session_timeline", {})).includes("Postage")) {
+    await new Promise((later) => setTimeout(later, 200));
+  }
+  const made = await call("generate_test", {
+    test_name: "opens",
+    assertions: { console: { enabled: false } },
+  });
+  assert.match(made.test_code, /test\(.opens.[^]*Postage/);
+  assert.doesNotMatch(made.test_code, /no scales/);
+  await call("stop_recording", {});
+  assert.match((await call("get_reproduction_script", {})).test_code, /\/\/.*no scales/);
+  assertFails(
+    await call("generate_test", { last_n_actions: "all" }),
+    /last_n_actions must be of type integer/,
+  );
+  assertFails(await call("generate_test", { out: "../x.spec.ts" }), /outside the project root/);
+
+  writeFileSync(
+    join(root, "send.yaml"),
+    "steps:\n- {action: navigate, params: {path: /}}\n- {action: click, params: {selector: .send}}\n",
+  );
+  const written = await call("generate_from_scenario", {
+    scenario: "send.yaml",
+    framework: "oxtest",
+    base_url: url,
+    out: "t",
+  });
+  assert.equal(written.path, "t/send.ox.test");
+  const [{ status, failure }] = (await call("play_test", { file: written.path, timeout: "5s" })).tests;
+  assert.deepEqual([status, failure.kind, failure.errors], ["failed", "selector", ["no scales"]]);
+  assert.match(failure.candidates[0].selector, /name=Go/);
 });

@@ -51,6 +51,15 @@ def _is_ours(cls: type) -> bool:
     return pins.is_ours(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
 
 
+def _is_stand_in(value: Any) -> bool:
+    """Whether it is the probe's own, such as a standard stream, and so another object under a test runner."""
+    return (
+        value is sys.stdout
+        or value is sys.stderr
+        or type(value).__module__.startswith(f"{__package__}.world")
+    )
+
+
 def _class_ref(cls: type) -> Json | None:
     """The class by which a test on any system knows the object."""
     if cls.__name__ in ("PosixPath", "WindowsPath") and cls.__module__.startswith("pathlib"):
@@ -198,6 +207,7 @@ class Encoder:
                 self._budget -= 3
                 if (
                     not isinstance(part, (MethodType, ModuleType))
+                    and not _is_stand_in(part)
                     and len(fields) < _MOST_FIELDS
                     and self._budget > 0
                 ):
