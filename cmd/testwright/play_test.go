@@ -25,12 +25,12 @@ const notesPage = `<!doctype html><title>Notes</title><img class="logo" alt="" w
 // notesSite serves one page at any path. After redesign, the path chooses what has become of it.
 func notesSite(t *testing.T) (url string, redesign func()) {
 	edits := map[string][]string{
-		"/renamed": {`id="title"`, `id="note-heading"`, `id="save"`, `id="b2"`, `class="status"`, `class="form-status"`},
+		"/renamed": {`id="title"`, `id="note-heading"`, `id="save"`, `id="store"`, `class="status"`, `class="form-status"`},
 		"/removed": {`<button id="save"`, `<button hidden`},
 		"/dead":    {`id="save" onclick="`, `id="b2" onclick="0 && `},
 		"/fails":   {`fetch('/save')`, `fetch('/fail')`},
 		"/logo":    {`class="logo"`, `class="site-logo"`},
-		"/late":    {`<script>`, `<script>const it = document.querySelector('#save'); it.remove(); setTimeout(() => document.forms[0].append(it), 14000);`},
+		"/late":    {`<script>`, `<script>const it = document.querySelector('#save'); it.remove(); key.oninput = () => setTimeout(() => document.forms[0].append(it), 14000);`},
 	}
 	var redesigned atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -96,9 +96,9 @@ func TestPlayHealsARedesignAndNoBreak(t *testing.T) {
 		}
 	}
 	for name, want := range map[string][]string{
-		"t/renamed.ox.test": {"css=#title", "role=textbox name=Title", "css=#save ", "role=button name=Save exact=true ", "css=.status", "css=.form-status"},
-		"t/logo.ox.test":    {"css=.logo", "css=.site-logo"},
-		"t/note.yaml":       {"selector: '#save'", "role: button, name: Save, exact: true"},
+		"t/renamed.ox.test": {"css=#title", "css=#note-heading", "css=#save ", "css=#store ", "css=.status", "css=p.form-status"},
+		"t/logo.ox.test":    {"css=.logo", "css=img.site-logo"},
+		"t/note.yaml":       {"selector: '#save'", "selector: '#store'"},
 	} {
 		if test := tests[name]; test.Status != "healed" || test.Attempts != 2 || w.read(t, name) != strings.NewReplacer(want...).Replace(files[name]) {
 			t.Errorf("%s: %+v %+v\n%s", name, test, test.Failure, w.read(t, name))

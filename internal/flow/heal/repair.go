@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/element"
@@ -143,12 +144,27 @@ func (r *run) bestLocator(u use, f element.Fingerprint) *element.Locator {
 		spelled := r.attempt.Source.Spell(l)
 		return u.purpose == choose.Read && quotesText(l) || keepsText && !quotesText(l) || r.Journal.Redact(spelled) != spelled
 	})
+	slices.SortStableFunc(usable, func(a, b element.Locator) int { return cost(a, u.target.Locators[0]) - cost(b, u.target.Locators[0]) })
 	for _, l := range usable {
 		if found := view.Found(&flow.Target{Frames: u.target.Frames, Locators: []element.Locator{l}}); found != nil && found.XPath == f.XPath {
 			return &l
 		}
 	}
 	return nil
+}
+
+// cost puts first a locator of the kind that the author chose, and last one that is unique only by luck.
+func cost(l, old element.Locator) int {
+	byPosition := l.Nth != nil || l.By == element.XPath || l.By == element.CSS && strings.ContainsAny(l.Value, ">:")
+	switch {
+	case byPosition:
+		return 3
+	case l.By == element.Role && l.Name == "" && l.HasText == "" && l.Value != "status" && l.Value != "alert":
+		return 2
+	case l.By != old.By || l.By == element.CSS && strings.Contains(l.Value, "#") != strings.Contains(old.Value, "#"):
+		return 1
+	}
+	return 0
 }
 
 // mostAdvised bounds what an advisor is shown.

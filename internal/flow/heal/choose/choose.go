@@ -194,7 +194,7 @@ func gap(a, b element.Box) int {
 // Describe names an element for a person.
 func Describe(f element.Fingerprint) string {
 	kind := f.Role
-	if kind == "" {
+	if kind == "" || kind == "presentation" || kind == "generic" {
 		kind = f.Tag
 	}
 	if label := match.Label(&f); label != "" {

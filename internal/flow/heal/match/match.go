@@ -42,19 +42,14 @@ type Candidate struct {
 // Accepted reports whether it is a clear winner.
 func (c Candidate) Accepted() bool { return c.Confidence >= Sure }
 
-// Reason names what speaks most for it.
+// Reason names what speaks for it. What the element is comes before where it is, as the clues do.
 func (c Candidate) Reason() string {
-	var strong []Clue
+	var said []string
 	for clue := range clues {
 		implied := clue == LabelWords && c.Evidence[SameLabel] == 1 || clue == LinkWords && c.Evidence[SameLink] == 1
-		if reasons[clue] != "" && c.Evidence[clue] >= 0.5 && !implied {
-			strong = append(strong, clue)
+		if reasons[clue] != "" && c.Evidence[clue] >= 0.5 && !implied && len(said) < 3 {
+			said = append(said, reasons[clue])
 		}
-	}
-	slices.SortStableFunc(strong, func(a, b Clue) int { return cmp.Compare(c.Evidence[b]*Weights[b], c.Evidence[a]*Weights[a]) })
-	said := make([]string, min(len(strong), 3))
-	for i := range said {
-		said[i] = reasons[strong[i]]
 	}
 	return strings.Join(said, ", ")
 }
