@@ -107,6 +107,22 @@ func (c *Call) Values() []*Value {
 	return values
 }
 
+// StandIns returns the Func values in the receiver and the arguments, each value's before those of the next.
+func (c *Case) StandIns() (found []*Value) {
+	var visit func(values []*Value)
+	visit = func(values []*Value) {
+		for _, v := range values {
+			if v.Kind == Func {
+				found = append(found, v)
+			} else {
+				visit(v.Parts())
+			}
+		}
+	}
+	visit(c.Call.Values())
+	return found
+}
+
 // Clone copies c deeply.
 func (c *Call) Clone() *Call {
 	if c == nil {

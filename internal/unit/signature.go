@@ -138,6 +138,8 @@ type Dialect struct {
 	Classes map[string]Kind
 	// ExactFloats is true when a test compares every float exactly, NaN too, wherever it stands.
 	ExactFloats bool
+	// Thrift divides the work that an effort allows, for a language with many more marks to a line. 0 is as 1.
+	Thrift int64
 	// TypeAdvice says what tells the probe a parameter's type: "type annotations or a doctest".
 	TypeAdvice string
 }

@@ -83,7 +83,9 @@ const (
 	OfLogs     Subject = "logs"     // a List of (level, message) Tuples: what the call logged as a warning or worse
 	OfEnv      Subject = "env"      // the environment variable Name: a Str, or None if it is unset
 	OfState    Subject = "state"    // the module or class variable Name, spelled as by Ref.String
-	OfAfter    Subject = "after"    // the result of Case.After[Index]; checks of these come last, in order
+	// OfCallback is a List of the arguments of each call that Case.StandIns()[Index], known as Name, has had.
+	OfCallback Subject = "callback"
+	OfAfter    Subject = "after" // the result of Case.After[Index]; checks of these come last, in order
 )
 
 // Op is what a check asserts.

@@ -44,6 +44,13 @@ type Effort struct {
 	Zeal          choose.Zeal
 }
 
+func (e Effort) dividedBy(n int64) Effort {
+	for _, work := range []*int64{&e.First.Work, &e.First.Patience, &e.Second.Work, &e.Second.Patience, &e.Zeal.Work} {
+		*work /= n
+	}
+	return e
+}
+
 // Efforts are the levels that users can name.
 var Efforts = map[string]Effort{
 	"quick": {
@@ -115,6 +122,7 @@ const stepsPerTarget = 3
 // Generate makes the suite of a module.
 func Generate(ctx context.Context, subject Subject, options Options) (*Result, error) {
 	program := subject.Program()
+	options.Effort = options.Effort.dividedBy(max(program.Dialect.Thrift, 1))
 	e := &engine{
 		Options: options, subject: subject, catalog: inputs.NewCatalog(&program.Module),
 		marks: search.NewMap(program, options.Targets), dead: map[int]bool{}, solvers: make(chan *solve.Solver, options.Workers),

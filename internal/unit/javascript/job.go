@@ -36,7 +36,8 @@ func (w *workspace) Job(task language.Task) language.Job {
 	// The probe sees real paths, as Node does. Links above the root, such as macOS's /tmp, are the usual ones.
 	real, _ := filepath.EvalSymlinks(root)
 	rel, _ := filepath.Rel(root, task.Source.Path)
-	m := &module{node: w.probeConfig(), path: filepath.Join(real, rel), root: real, setup: w.settings.Setup}
+	m := &module{node: w.nodeFor(w.Framework(task.Source)), path: filepath.Join(real, rel), root: real, setup: w.settings.Setup}
+	m.node.Env = append(m.node.Env, w.settings.Variables...)
 	m.privacy = &privacy.Privacy{Root: real, Ignored: w.project.Git.Ignored, Secrets: privacy.SecretsOf(w.settings.Variables)}
 	for dir := pack.Folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if packages, err := filepath.EvalSymlinks(filepath.Join(dir, "node_modules")); err == nil {
@@ -116,11 +117,10 @@ func (j *job) printing(framework string) printer.Options {
 func (j *job) newRunner(ctx context.Context, framework string) (*verify.Runner, error) {
 	packages, err := j.workspace.packagesFor(ctx, j.task.Source, framework)
 	runner := &verify.Runner{
-		Node: j.node, Framework: framework, Root: j.workspace.settings.Root, Folder: j.pack.Folder, Path: j.task.TestPath,
+		Node: j.workspace.nodeFor(framework), Framework: framework, Root: j.workspace.settings.Root, Folder: j.pack.Folder, Path: j.task.TestPath,
 		Files: map[string]string{}, Aliases: map[string]string{}, Packages: packages, IsModule: j.isNativeModule(),
 	}
-	// The file reads the user's variables by itself.
-	runner.Node.Env, runner.Node.TZ = []string{"NODE_ENV=test"}, zones[0]
+	runner.Node.TZ = zones[0]
 	if !privacy.Within(runner.Root, runner.Folder) {
 		runner.Root = runner.Folder
 	}

@@ -29,7 +29,7 @@ var Entry = language.Entry{
 var runnerVersions = map[string]string{"vitest": "4.1.12", "jest": "30.5.2", "mocha": "11.8.0"}
 
 var dialect = unit.Dialect{
-	Lacks: []unit.Kind{unit.Tuple, unit.Bytes}, ExactFloats: true, TypeAdvice: "TypeScript types or a JSDoc comment",
+	Lacks: []unit.Kind{unit.Tuple, unit.Bytes}, ExactFloats: true, Thrift: 2, TypeAdvice: "TypeScript types or a JSDoc comment",
 }
 
 var (
@@ -143,15 +143,18 @@ func (w *workspace) packagesFor(ctx context.Context, source language.Source, fra
 	return w.settings.Tools.NodeModules(ctx, framework, runnerVersions[framework])
 }
 
-func (w *workspace) probeConfig() probe.Config {
-	// Every runner but Mocha sets NODE_ENV so.
-	return probe.Config{Node: w.node.Executable, Env: append([]string{"NODE_ENV=test"}, w.settings.Variables...)}
+// nodeFor runs Node.js with what a runner adds to the environment.
+func (w *workspace) nodeFor(framework string) probe.Config {
+	if framework == "mocha" {
+		return probe.Config{Node: w.node.Executable}
+	}
+	return probe.Config{Node: w.node.Executable, Env: []string{"NODE_ENV=test"}}
 }
 
 type outliner struct{ conn *probe.Conn }
 
 func (w *workspace) Outliner(ctx context.Context) (language.Outliner, error) {
-	conn, err := probe.Start(ctx, w.probeConfig(), nil)
+	conn, err := probe.Start(ctx, w.nodeFor(""), nil)
 	return outliner{conn}, err
 }
 

@@ -21,7 +21,7 @@ type body struct {
 	misfits map[*unit.Value]bool
 	// narrow are the values whose type is a literal or a tuple.
 	narrow map[*unit.Value]bool
-	casts   Casts
+	casts  Casts
 	// spies holds the variable for each function that prints, and for the requests.
 	spies             map[string]string
 	awaits, hasTimers bool
@@ -64,10 +64,10 @@ func (b *body) pause() {
 	}
 }
 
-func (f *file) test(target *unit.Callable, test *unit.Test, title string) string {
+func (f *file) test(group *unit.Group, test *unit.Test, title string) string {
 	b := f.newBody(test)
 	b.pin(test.Case.World)
-	b.arrange(target, test)
+	b.arrange(group.Target, test)
 	if test.Raises != nil {
 		b.expectError(test)
 		b.check(test, "")
@@ -75,7 +75,7 @@ func (f *file) test(target *unit.Callable, test *unit.Test, title string) string
 		b.act(test)
 	}
 	const inner = jscode.Indent + jscode.Indent
-	lines := append([]string{fmt.Sprintf("  it(%s, %s() => {", f.quote(title), map[bool]string{true: "async "}[b.awaits])}, comment(test, title, inner)...)
+	lines := append([]string{fmt.Sprintf("  it(%s, %s() => {", f.quote(title), map[bool]string{true: "async "}[b.awaits])}, comment(group, test, title, inner)...)
 	for _, line := range b.lines {
 		if line != "" {
 			line = jscode.Wrap(line, inner)
@@ -165,6 +165,12 @@ func (b *body) arrange(target *unit.Callable, test *unit.Test) {
 	for _, earlier := range test.Case.Before {
 		b.do(b.awaited(earlier, b.call(earlier, "")))
 	}
+	for _, check := range checks(unit.OfCallback) {
+		if standIn := test.Case.StandIns()[check.Index]; b.held[standIn] == "" {
+			b.uses[b.runner.mocks] = true
+			b.held[standIn] = b.declare(check.Name, "", fmt.Sprintf(b.runner.standIn, b.function(standIn, true)))
+		}
+	}
 	if call.On != nil {
 		b.hold(call.On, "")
 	}
@@ -173,12 +179,8 @@ func (b *body) arrange(target *unit.Callable, test *unit.Test) {
 		if check.Op == unit.IsInput {
 			at, _ = strconv.Atoi(check.Value.Text)
 		}
-		switch standIn, name := standInOf(call, check); {
-		case standIn != nil && b.held[standIn] == "":
-			b.uses[b.runner.mocks] = true
-			b.held[standIn] = b.declare(name, "", fmt.Sprintf(b.runner.standIn, b.bare(standIn)))
-		case standIn == nil && at >= 0 && (check.Of == unit.OfArgument || check.Op == unit.IsInput):
-			defer b.holdArgument(target, call, at)
+		if at >= 0 && (check.Of == unit.OfArgument || check.Op == unit.IsInput) {
+			b.holdArgument(target, call, at)
 		}
 	}
 	// What builds the arguments may print too.
@@ -194,20 +196,6 @@ func (b *body) arrange(target *unit.Callable, test *unit.Test) {
 				b.spy(object, member, map[bool]string{true: "() => {}", false: "() => true"}[object == "console"]))
 		}
 	}
-}
-
-// standInOf returns the stand-in function whose calls a check is about, and a name for it.
-func standInOf(call *unit.Call, check unit.Check) (*unit.Value, string) {
-	at := slices.IndexFunc(check.Path, func(a unit.Access) bool { return a.By == unit.ByView && a.Name == "calls" })
-	if check.Of != unit.OfArgument || at < 0 {
-		return nil, ""
-	}
-	arg := call.Args[check.Index]
-	if at == 0 {
-		return arg.Value, arg.Name
-	}
-	name := check.Path[0].Name
-	return arg.Value.Items[slices.IndexFunc(arg.Value.Keys, func(key *unit.Value) bool { return key.Text == name })], name
 }
 
 func (b *body) holdArgument(target *unit.Callable, call *unit.Call, at int) {
@@ -292,14 +280,16 @@ func (b *body) act(test *unit.Test) {
 }
 
 // comment gives the path condition where the title does not, and says when a test shows a likely bug.
-func comment(test *unit.Test, title, indent string) (lines []string) {
+func comment(group *unit.Group, test *unit.Test, title, indent string) (lines []string) {
 	const width = 77
+	isOwn := !slices.ContainsFunc(group.Tests, func(other *unit.Test) bool { return other != test && slices.Equal(other.Conditions, test.Conditions) })
 	var kept []string
 	for sentence := range strings.SplitSeq(strings.ReplaceAll(test.Doc, "\nand ", " and "), ".\n") {
 		sentence = strings.TrimSuffix(strings.ReplaceAll(sentence, "\n", " "), ".")
-		isCondition := strings.HasPrefix(sentence, "When ") && !strings.HasSuffix(sentence, "that it calls")
+		isCondition := strings.HasPrefix(sentence, "When ") && !strings.HasSuffix(sentence, "that it calls") &&
+			!strings.HasSuffix(sentence, "among other conditions") && len(sentence) < 2*width && isOwn
 		// A list of all that did not happen on the way is more than a reader wants.
-		saysMore := !strings.Contains(title, " when ") || len(test.Conditions) > len(test.Because)+1 && len(sentence) < 2*width
+		saysMore := !strings.Contains(title, " when ") || len(test.Conditions) > len(test.Because)+1
 		if isCondition && saysMore || strings.HasPrefix(sentence, "Reproduces") || strings.HasPrefix(sentence, "The code") {
 			kept = append(kept, denial.ReplaceAllString(sentence, "$1!(")+".")
 		}

@@ -32,7 +32,7 @@ func (b *body) check(test *unit.Test, result string) {
 			continue
 		}
 		if check.Of != unit.OfError && check.Of != unit.OfAfter {
-			b.assert(check, b.reach(call, check, result), call)
+			b.assert(check, b.reach(test.Case, check, result), call)
 		}
 	}
 	for i, later := range test.Case.After {
@@ -50,16 +50,15 @@ func (b *body) check(test *unit.Test, result string) {
 }
 
 // reach spells what a check looks at.
-func (b *body) reach(call *unit.Call, check unit.Check, result string) string {
+func (b *body) reach(c *unit.Case, check unit.Check, result string) string {
+	call := c.Call
 	switch check.Of {
 	case unit.OfReceiver:
 		return b.follow(b.held[call.On], check.Path)
 	case unit.OfArgument:
-		if standIn, _ := standInOf(call, check); standIn != nil {
-			at := slices.IndexFunc(check.Path, func(a unit.Access) bool { return a.By == unit.ByView })
-			return b.follow(fmt.Sprintf(b.runner.calls, b.held[standIn]), check.Path[at+1:])
-		}
 		return b.follow(b.held[call.Args[check.Index].Value], check.Path)
+	case unit.OfCallback:
+		return b.follow(fmt.Sprintf(b.runner.calls, b.held[c.StandIns()[check.Index]]), check.Path)
 	case unit.OfStdout, unit.OfStderr:
 		return b.follow(fmt.Sprintf(b.runner.calls, b.spies[check.Name]), check.Path)
 	case unit.OfRequests:

@@ -139,7 +139,7 @@ func (f *file) groups(suite *unit.Suite) (string, File) {
 			if !strings.HasPrefix(lines[len(lines)-1], "describe(") {
 				add("")
 			}
-			add(f.test(group.Target, test, titles[test]), test)
+			add(f.test(group, test, titles[test]), test)
 		}
 		add("});")
 	}

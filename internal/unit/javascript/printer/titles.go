@@ -13,6 +13,8 @@ import (
 // The longest texts, in bytes, that a title quotes.
 const longestResult, longestInputs, longestCondition = 26, 44, 70
 
+const mostAlike = 2
+
 // denial is how the engine says that an ordering failed on a NaN.
 var denial = regexp.MustCompile(`(^| )not \(`)
 
@@ -30,7 +32,9 @@ func (f *file) titles(group *unit.Group) map[*unit.Test]string {
 	for _, test := range group.Tests {
 		titles[test] = f.outcome(test)
 		conditions := slices.DeleteFunc(slices.Clone(test.Because), func(c string) bool { return len(c) > longestCondition })
-		if len(conditions) > 0 && !test.Reproduces {
+		// What many tests of a thin wrapper have in common says less than their inputs do.
+		alike := slices.DeleteFunc(slices.Clone(group.Tests), func(other *unit.Test) bool { return !slices.Equal(other.Because, test.Because) })
+		if len(conditions) > 0 && !test.Reproduces && (len(alike) <= mostAlike || test.Raises != nil) {
 			titles[test] += " when " + strings.Join(conditions, " and ")
 		}
 	}
@@ -94,7 +98,8 @@ func (f *file) outcome(test *unit.Test) string {
 		}
 		return map[bool]string{true: "rejects with ", false: "throws "}[call.Async] + what
 	}
-	first := test.Checks[0]
+	// A callback that was left alone is not what a test is about, if anything else is asserted.
+	first := test.Checks[max(slices.IndexFunc(test.Checks, func(c unit.Check) bool { return !isIdle(c) }), 0)]
 	switch {
 	case call.Form == unit.Constructor:
 		return "makes " + article(lastName(call.Fn.Name))
@@ -110,14 +115,17 @@ func (f *file) outcome(test *unit.Test) string {
 	return f.effect(call, first)
 }
 
+func isIdle(check unit.Check) bool {
+	return check.Of == unit.OfCallback && check.Op == unit.Equals && len(check.Path) == 0 && len(check.Value.Items) == 0
+}
+
 func (f *file) effect(call *unit.Call, check unit.Check) string {
-	if standIn, name := standInOf(call, check); standIn != nil {
-		return map[bool]string{true: "does not call ", false: "calls "}[check.Op == unit.Equals && check.Value.Kind == unit.List && len(check.Value.Items) == 0] + name
-	}
 	name := check.Name
 	switch {
 	case check.Of == unit.OfStdout || check.Of == unit.OfStderr:
 		return "prints with " + name
+	case check.Of == unit.OfCallback:
+		return map[bool]string{true: "does not call ", false: "calls "}[isIdle(check)] + name
 	case check.Of == unit.OfRequests:
 		return "makes a request"
 	case check.Of == unit.OfArgument:
@@ -152,7 +160,7 @@ func (f *file) result(check unit.Check) string {
 		return "an object"
 	case check.Op != unit.Equals || len(check.Path) > 0 && check.Path[len(check.Path)-1].Name == "len":
 		return "a collection"
-	case len(f.brief(v)) <= longestResult:
+	case len(f.brief(v)) <= longestResult && strings.Count(f.brief(v), `\`) < 2:
 		return f.brief(v)
 	case v.Kind == unit.List:
 		return strconv.Itoa(len(v.Items)) + map[bool]string{true: " item", false: " items"}[len(v.Items) == 1]

@@ -70,7 +70,7 @@ func (b *body) bare(v *unit.Value) string {
 	case unit.Named:
 		return b.ref(*v.Ref)
 	case unit.Func:
-		return b.function(v)
+		return b.function(v, b.misfits[v] || b.casts != 0)
 	case unit.Object:
 		return b.made(v)
 	}
@@ -127,13 +127,18 @@ func (b *body) object(v *unit.Value) string {
 	return jscode.Object(members...)
 }
 
-func (b *body) function(v *unit.Value) string {
+// function spells a stand-in. One that stands alone has no place to take its parameter's type from.
+func (b *body) function(v *unit.Value, standsAlone bool) string {
 	if len(v.Items) == 0 {
-		return "(value" + map[bool]string{true: ": number"}[b.TypeScript] + ") => value"
+		return "(value" + map[bool]string{true: ": unknown"}[b.TypeScript && standsAlone] + ") => value"
 	}
 	result := v.Items[0]
+	if result.Kind == unit.Named && result.Ref.Name == "throw" {
+		b.uses["fail"] = true
+		return "fail"
+	}
 	if result.Kind == unit.Object && plainName(result.Call.Fn.Name) == "Promise.resolve" && len(result.Call.Args) == 1 && !b.misfits[result] {
-		return "async " + b.function(&unit.Value{Items: result.Call.Values()})
+		return "async " + b.function(&unit.Value{Items: result.Call.Values()}, standsAlone)
 	}
 	switch text := b.value(result); {
 	case text == "undefined":
@@ -235,7 +240,7 @@ func (b *body) call(call *unit.Call, on string) string {
 	args := make([]string, len(call.Args))
 	for i, arg := range call.Args {
 		args[i] = b.value(arg.Value)
-		if b.casts&CastArguments != 0 && call.Fn.Module != builtins && !strings.HasSuffix(args[i], " as never") {
+		if b.casts&CastArguments != 0 && (b.casts == AllCasts || !isPrimitive(arg.Value)) && call.Fn.Module != builtins && !strings.HasSuffix(args[i], " as never") {
 			args[i] = map[bool]string{true: "(" + args[i] + ")", false: args[i]}[strings.Contains(args[i], "=>")] + " as never"
 		}
 	}

@@ -113,7 +113,7 @@ func (c *Conn) exchange(message any) ([]byte, error) {
 
 // watch gives up on a request that stays at one item for too long.
 func (c *Conn) watch(ctx context.Context, patience Patience, giveUp context.CancelCauseFunc) {
-	ticker := time.NewTicker(250 * time.Millisecond)
+	ticker := time.NewTicker(500 * time.Millisecond)
 	defer ticker.Stop()
 	last, since, busy := -1, time.Now(), time.Duration(0)
 	for {

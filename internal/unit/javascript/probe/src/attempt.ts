@@ -28,7 +28,8 @@ const FIRST_ITEMS = 6;
 
 /** Looks at a run's objects before and after the call under test. */
 export interface Watcher {
-  before(attempt: Attempt): void;
+  /** Returns whether the call is to be made. */
+  before(attempt: Attempt): boolean;
   after(attempt: Attempt): void;
 }
 
@@ -65,6 +66,8 @@ export class Attempt {
   private around = new Set<number>();
   /** If not 0, how many items of an iterator another attempt should take. */
   endless = 0;
+  /** Whether it only built the inputs, for its watcher to look at. */
+  wasRehearsal = false;
 
   constructor(
     readonly given: Case,
@@ -98,7 +101,8 @@ export class Attempt {
     await prepare([call, ...after].flatMap(valuesOf));
     this.receiver = call.on && build(call.on);
     this.args = argumentsOf(call);
-    watcher?.before(this);
+    this.wasRehearsal = watcher?.before(this) === false;
+    if (this.wasRehearsal) return;
     outside.printed.clear();
     [run.hits, this.called] = [this.hits, true];
     try {

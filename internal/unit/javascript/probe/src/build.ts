@@ -1,7 +1,17 @@
 // Makes real values from a case, and makes its calls.
 
 import { lookUp } from "./exports";
-import { BUILTINS, CALL, type Call, type Dynamic, ITERATE, isObject, type Sort, type Value } from "./model";
+import {
+  BUILTINS,
+  CALL,
+  type Call,
+  type Dynamic,
+  ITERATE,
+  isObject,
+  type Sort,
+  THROWING,
+  type Value,
+} from "./model";
 import { give, run, runtime, stop } from "./runtime";
 import { arithmetic } from "./trace/operations";
 import { type Box, isPlainText, trace } from "./trace/tracer";
@@ -14,7 +24,7 @@ const MOST_TIMERS = 300;
 const SORTS: Record<string, Sort> = { bool: "bool", int: "int", float: "real", str: "str" };
 
 /** The arguments that each stand-in function has been called with. */
-export const callsOf = new WeakMap<object, unknown[][]>();
+export const callsOf = new WeakMap<Value, unknown[][]>();
 
 export const isThenable = (value: unknown) => isObject(value) && typeof value.then === "function";
 
@@ -68,9 +78,11 @@ function standIn(value: Value): (...args: unknown[]) => unknown {
   const calls: unknown[][] = [];
   const fn = (...args: unknown[]) => {
     calls.push(args);
+    // The printer's fail template throws the same.
+    if (value.items?.[0]?.ref?.name === THROWING.items?.[0].ref?.name) throw new Error("the callback failed");
     return value.items?.length ? runtime.open(build(value.items[0])) : give(args[0], trace.passed[0]?.sym);
   };
-  callsOf.set(fn, calls);
+  callsOf.set(value, calls);
   // As a test spells it: () => 1, or (value) => value.
   return Object.defineProperties(fn, { length: { value: value.items?.length ? 0 : 1 }, name: { value: "" } });
 }

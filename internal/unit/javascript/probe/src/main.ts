@@ -1,7 +1,7 @@
 // The probe: it loads one JavaScript or TypeScript module, and runs the cases that Go sends.
 
 import { BROWSER, messageOf } from "./attempt";
-import { describe } from "./describe/describe";
+import { describeModule } from "./describe/describe";
 import { guards } from "./describe/guards";
 import { outline } from "./describe/outline";
 import { localTexts } from "./encode";
@@ -67,7 +67,7 @@ async function load(request: Load): Promise<object> {
   });
   await flush();
   const { refused, reads } = takeViolations();
-  const program = unwatched(() => describe(copy, run.hits, request.evidence));
+  const program = unwatched(() => describeModule(copy, run.hits, request.evidence));
   const warnings = [...new Set(refused)].map((act) => `the import ${act}, which was refused; it carried on`);
   return { program, styles, warnings, reads, files: filesRead() };
 }

@@ -199,6 +199,12 @@ export const ITERATE = "[iterator]";
 export const UNDEFINED: Value = { k: "none", v: "undefined" };
 export const NULL: Value = { k: "none", v: "null" };
 
+/** A stand-in function that throws. Its result is of no type, so it is used only to reach a handler. */
+export const THROWING: Value = {
+  k: "func",
+  items: [{ k: "named", ref: { module: BUILTINS, name: "throw" } }],
+};
+
 export const str = (v: string): Value => ({ k: "str", v });
 
 /** A value that one of the language's own constructors or functions makes. */

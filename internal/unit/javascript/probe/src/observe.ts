@@ -4,12 +4,13 @@ import type { Attempt, Watcher } from "./attempt";
 import { callsOf } from "./build";
 import { memberOfResult } from "./describe/types";
 import { encode, encodeError, encodeFields } from "./encode";
-import { type Effect, isObject, type Outcome, type Value } from "./model";
+import { type Call, type Effect, isObject, type Outcome, type Value } from "./model";
 import { run, STOP } from "./runtime";
 import { outside } from "./world/outside";
 import { pins } from "./world/pins";
 
 const LOOKING_STEPS = 5000;
+const MOST_CALLS = 10;
 
 /** Looks at values without counting the marks, steps and pins that their getters take. */
 export function look<T>(work: () => T): T | undefined {
@@ -36,33 +37,42 @@ function parts(shown: Value, effect: Omit<Effect, "value">): Effect[] {
   }));
 }
 
-/** The calls that the stand-in functions among an argument's members have had. */
-function spied(value: unknown, effect: Omit<Effect, "value">): Effect[] {
-  const members = typeof value === "function" ? [["", value] as const] : Object.entries(value as object);
-  return members.flatMap(([name, member]) => {
-    const calls = typeof member === "function" && callsOf.get(member);
-    const path: Effect["path"] = [
-      ...(name ? [{ by: "attr" as const, name }] : []),
-      { by: "view", name: "calls" },
-    ];
-    return calls && calls.length < 10
-      ? [{ ...effect, key: `${effect.key}.${name}()`, path, value: encode(calls) }]
-      : [];
-  });
-}
-
-function inputs({ given, receiver, args }: Attempt, withCalls: boolean): Effect[] {
+function inputs({ given, receiver, args }: Attempt): Effect[] {
   const effects = isObject(receiver?.value)
     ? parts(encodeFields(receiver.value), { key: "self", of: "receiver" })
     : [];
   for (const [index, { value }] of args.entries()) {
-    if (!isObject(value)) continue;
-    const { name, value: spelled } = given.call.args?.[index] ?? {};
-    const effect = { key: `arg.${name}`, of: "argument", index };
-    if (typeof value !== "function") effects.push(...parts(encode(value), effect));
-    if (withCalls && (spelled?.k === "func" || spelled?.k === "dict")) effects.push(...spied(value, effect));
+    const effect = { key: `arg.${given.call.args?.[index].name}`, of: "argument", index };
+    if (typeof value === "object" && value !== null) effects.push(...parts(encode(value), effect));
   }
   return effects;
+}
+
+type Named = [name: string, value: Value];
+
+const inputsOf = (call: Call): Named[] => [
+  ...(call.on ? [["", call.on] as Named] : []),
+  ...(call.args ?? []).map(({ name, value }): Named => [name, value]),
+];
+
+/** The stand-in functions in a value, in the order of Go's Case.StandIns, each with its nearest name. */
+function standIns([name, value]: Named): Named[] {
+  if (value.k === "func") return [[name, value]];
+  const keys = (value.keys ?? []).map((key): Named => [name, key]);
+  const items = (value.items ?? []).map((item, i): Named => [value.keys?.[i].v ?? name, item]);
+  const calls = [...(value.call ? [value.call] : []), ...(value.then ?? [])];
+  return [...keys, ...items, ...calls.flatMap(inputsOf)].flatMap(standIns);
+}
+
+/** The calls that the stand-in functions have had, but for some. */
+function callbacks(call: Call, skipped: Value[]): Effect[] {
+  return inputsOf(call)
+    .flatMap(standIns)
+    .flatMap(([name, value], index) => {
+      const calls = callsOf.get(value);
+      if (!calls || calls.length > MOST_CALLS || skipped.includes(value)) return [];
+      return [{ key: `callback.${name}`, of: "callback", index, name, value: encode(calls) }];
+    });
 }
 
 function world(): Effect[] {
@@ -88,11 +98,16 @@ export class Observer implements Watcher {
   private earlier = new Map<string, string>();
   private seen: Partial<Outcome> = {};
 
-  constructor(private readonly isMutant = false) {}
+  /** Whether the inputs have been seen as they are before the call. A mutant's run has no need of that. */
+  constructor(private hasLooked = false) {}
 
-  before(attempt: Attempt): void {
-    const effects = this.isMutant ? [] : (look(() => inputs(attempt, true)) ?? []);
+  before(attempt: Attempt): boolean {
+    if (this.hasLooked) return true;
+    const effects = look(() => [...inputs(attempt), ...callbacks(attempt.given.call, [])]) ?? [];
     this.earlier = new Map(effects.map((effect) => [placeOf(effect), JSON.stringify(effect.value)]));
+    this.hasLooked = true;
+    // Looking may change an object, as reading a cache does, so the call gets new ones.
+    return !effects.some((effect) => effect.path !== undefined);
   }
 
   after(attempt: Attempt): void {
@@ -101,11 +116,9 @@ export class Observer implements Watcher {
 
   private describe(attempt: Attempt): Partial<Outcome> {
     const { result, failure, consume, awaited, given } = attempt;
-    // What a function does with a callback shows in its result, if it has one.
-    const withCalls = result === undefined || attempt.args.some(({ value }) => typeof value === "object");
-    const effects = inputs(attempt, withCalls).filter(
-      (e) => result === undefined || e.path?.length !== 1 || e.path[0].name !== "calls",
-    );
+    // What a function does with a callback that is its own argument shows in its result, if it has one.
+    const own = result === undefined ? [] : (given.call.args ?? []).map((arg) => arg.value);
+    const effects = [...inputs(attempt), ...callbacks(given.call, own)];
     for (const effect of effects)
       effect.changed = JSON.stringify(effect.value) !== this.earlier.get(placeOf(effect));
     const seen = { consume, awaited, effects: [...effects, ...world()] };

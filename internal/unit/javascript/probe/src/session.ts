@@ -77,6 +77,10 @@ export class Session {
     useCopy(this.copy);
     let attempt = new Attempt(given);
     let outcome = await attempt.run(steps, variant, observer);
+    if (attempt.wasRehearsal) {
+      if (!keepsState && this.state(this.copy) !== this.cleanState) this.copy = undefined;
+      return this.attempt(given, steps, variant, observer, keepsState);
+    }
     if (attempt.endless && !run.tracing) {
       attempt = new Attempt(given, attempt.endless);
       outcome = await attempt.run(steps, variant, observer);
@@ -159,7 +163,7 @@ export class Session {
   /** Says whether what some cases leave in the module changes the outcome of any of them. */
   async interferes({ cases }: Request): Promise<boolean[]> {
     const summary = async (given: Case, keepsState: boolean) => {
-      const outcome = await this.attempt(given, USUAL_STEPS, 0, new Observer(), keepsState);
+      const outcome = await this.attempt(given, USUAL_STEPS, 0, new Observer(true), keepsState);
       return asserted(outcome, new Set(outcome.effects?.map((effect) => effect.key)), true);
     };
     const alone = await this.each(cases, (given) => summary(given, false));

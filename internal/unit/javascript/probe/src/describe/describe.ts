@@ -418,7 +418,7 @@ function scopes(targets: Set<Node>, imported: Set<number>): (definition: Definit
   return scopeOf;
 }
 
-export function describe(copy: Copy, imported: Set<number>, evidence: string[]): object {
+export function describeModule(copy: Copy, imported: Set<number>, evidence: string[]): object {
   clock.isLocal = filesRead().some((file) => LOCAL_TIME.test(fs.readFileSync(file, "utf8")));
   const passed = new Set(imported);
   const describer = new Describer(

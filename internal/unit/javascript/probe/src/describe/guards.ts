@@ -99,7 +99,7 @@ class Guard {
         "bool",
         sides.map(([value]) => value),
       );
-      const holds = terms.term("and", "bool", [relation, ...sides.map(([, isNaN]) => terms.not(isNaN))]);
+      const holds = terms.term("and", "bool", [relation, ...sides.map(([, isOdd]) => terms.not(isOdd))]);
       if (holds !== undefined) return op[0] === "!" ? terms.not(holds) : holds;
     }
     return this.variable(this.steady(node) ? `truth ${this.steady(node)?.start}` : node, "bool");

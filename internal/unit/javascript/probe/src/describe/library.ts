@@ -34,6 +34,7 @@ export const METHOD_OWNERS = table([
 export const FUNCTION_ARGUMENTS = table([
   [["number"], "Math Array String.fromCharCode String.fromCodePoint Date.UTC"],
   [["number"], "Number.isInteger Number.isSafeInteger Number.isFinite Number.isNaN"],
+  [["boolean?"], "Boolean"],
   [["number?"], "isNaN isFinite Number BigInt"],
   [["string?", "number"], "parseInt parseFloat Number.parseInt Number.parseFloat"],
   [["string"], "JSON.parse RegExp URL decodeURI decodeURIComponent encodeURI atob btoa fetch"],

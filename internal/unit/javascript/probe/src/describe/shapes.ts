@@ -113,13 +113,11 @@ function objectType(evidence: Evidence, depth: number): Type {
       : { k: "set", elems: [SCALAR] };
   }
   const isOptions = /(opts|options|config|settings)$/i.test(evidence.name);
-  const members = [...evidence.members]
-    .slice(0, 24)
-    .map(([name, member]) => ({
-      name,
-      type: inferred(member, depth + 1),
-      optional: member.optional || isOptions,
-    }));
+  const members = [...evidence.members].slice(0, 24).map(([name, member]) => ({
+    name,
+    type: inferred(member, depth + 1),
+    optional: member.optional || isOptions,
+  }));
   const item = evidence.hasItem ? inferred(evidence.item, depth + 1) : SCALAR;
   return {
     ...tableOf(item),

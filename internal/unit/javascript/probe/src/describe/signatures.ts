@@ -17,9 +17,9 @@ import {
   walkOwn,
 } from "../ast";
 import { sourceAt } from "../loader";
-import { type Param, scalar, str, type Type, UNDEFINED, type Value } from "../model";
+import { type Param, scalar, str, THROWING, type Type, UNDEFINED, type Value } from "../model";
 import { commentOn, documentedParams, documentedResult } from "./jsdoc";
-import { literal } from "./literals";
+import { literal, reachOf } from "./literals";
 import { nameOf } from "./names";
 import { inferred, SCALAR, union } from "./shapes";
 import { annotationOf, type Scope, TypeReader } from "./types";
@@ -72,6 +72,7 @@ function withOddValues(type: Type, code: string): Type {
   )
     odd.push(str("😀"));
   if (type.k === "float" && /Object\.is\b|-0\b|1\s*\/|Infinity/.test(code)) odd.push(scalar(-0) as Value);
+  if (type.k === "func" && /\b(catch|finally)\b/.test(code)) odd.push(THROWING);
   const members = type.members?.map((member) => ({ ...member, type: withOddValues(member.type, code) }));
   return {
     ...type,
@@ -83,6 +84,11 @@ function withOddValues(type: Type, code: string): Type {
 
 export function paramsFor(source: Source, fn: Fn, examples: Value[][]): Param[] {
   const comment = commentOn(source, fn);
+  // What a method is given, another may use.
+  const owner = fn.type === "ClassMethod" ? (parentOf(source, fn) ?? fn) : fn;
+  const code = reachOf(source, owner)
+    .map((node) => textOf(source, node))
+    .join("\n");
   const [documented, declarations] = [documentedParams(comment), declarationsOf(source, fn)];
   const params = paramsOf(fn).map((node, i): Param => {
     const { target, usual } = core(node);
@@ -124,7 +130,7 @@ export function paramsFor(source: Source, fn: Fn, examples: Value[][]): Param[] 
     return {
       name,
       passing: isRest ? "rest" : "positional",
-      type: withOddValues(isRest ? restItem(type) : type, textOf(source, fn)),
+      type: withOddValues(isRest ? restItem(type) : type, code),
       declared:
         reader.isExact || (source.typed && !written && usual !== undefined && literal(usual) !== undefined),
       optional,

@@ -27,6 +27,9 @@ import { follow } from "./names";
 export const WEAK = 1;
 export const STRONG = 10;
 
+const DEEPEST_PART = 4;
+const MOST_USES = 4000;
+
 export class Evidence {
   /** Weights by kind: the names that typeof gives, in lower case those of built-in classes, and "sequence". */
   readonly kinds = new Map<string, number>();
@@ -41,12 +44,24 @@ export class Evidence {
   /** Whether the code is ready for it to be missing. */
   optional = false;
   /** The uses that have been followed. */
-  readonly seen = new Set<Node>();
+  private readonly seen = new Set<Node>();
 
-  constructor(readonly name = "") {}
+  constructor(
+    readonly name = "",
+    private readonly level = 0,
+    /** The uses that may still be followed, for a value and all its parts. */
+    private readonly budget = { left: MOST_USES },
+  ) {}
+
+  /** Notes a use, and says whether it is to be followed. Code such as node = node.next has no end of them. */
+  follows(node: Node): boolean {
+    if (this.seen.has(node) || this.level > DEEPEST_PART || this.budget.left-- < 0) return false;
+    this.seen.add(node);
+    return true;
+  }
 
   get item(): Evidence {
-    this.inner ??= new Evidence(this.name.replace(/s$/, ""));
+    this.inner ??= new Evidence(this.name.replace(/s$/, ""), this.level + 1, this.budget);
     return this.inner;
   }
 
@@ -54,7 +69,7 @@ export class Evidence {
     return this.inner !== undefined;
   }
 
-  add(kind: string | undefined, weight = STRONG): void {
+  add(kind: string | undefined, weight = STRONG): undefined {
     const known = this.kinds.get(kind ?? "") ?? 0;
     // No number of hints adds up to a certainty.
     if (kind)
@@ -65,13 +80,13 @@ export class Evidence {
   }
 
   member(name: string): Evidence {
-    const member = this.members.get(name) ?? new Evidence(name);
+    const member = this.members.get(name) ?? new Evidence(name, this.level + 1, this.budget);
     this.members.set(name, member);
     return member;
   }
 
   /** Takes in a value that it is known to have had, or to be compared with. */
-  show(value: Value | undefined, weight = STRONG): void {
+  show(value: Value | undefined, weight = STRONG): undefined {
     if (!value) return;
     if (value.k === "none") this.optional = true;
     else this.add(KINDS[value.k] ?? value.call?.fn.name.toLowerCase(), weight);
@@ -127,9 +142,8 @@ export class Usage {
   ) {}
 
   /** Follows what is done with whatever a parameter, a variable or a pattern is given. */
-  pattern(node: Node | null | undefined, evidence: Evidence): void {
-    if (!node || evidence.seen.has(node)) return;
-    evidence.seen.add(node);
+  pattern(node: Node | null | undefined, evidence: Evidence): undefined {
+    if (!node || !evidence.follows(node)) return;
     switch (node.type) {
       case "TSParameterProperty":
         return this.pattern(node.parameter, evidence);
@@ -159,7 +173,7 @@ export class Usage {
   }
 
   /** Follows what a function does with its arguments object. */
-  argumentsOf(fn: Fn, evidence: Evidence): void {
+  argumentsOf(fn: Fn, evidence: Evidence): undefined {
     walk(
       fn,
       (node) => void (node.type === "Identifier" && node.name === "arguments" && this.use(node, evidence)),
@@ -167,7 +181,7 @@ export class Usage {
   }
 
   /** Takes it that the value is of the type of some expression. */
-  private alike(other: Node, evidence: Evidence, weight: number): void {
+  private alike(other: Node, evidence: Evidence, weight: number): undefined {
     const node = definitionOf(this.source, other);
     if (isFunction(node)) evidence.add("function", weight);
     else if (node.type === "TemplateLiteral") evidence.add("string", weight);
@@ -184,10 +198,9 @@ export class Usage {
   }
 
   /** Looks at what the code around an expression does with its value. */
-  private use(node: Node, evidence: Evidence): void {
+  private use(node: Node, evidence: Evidence): undefined {
     const parent = parentOf(this.source, node);
-    if (!parent || evidence.seen.has(node)) return;
-    evidence.seen.add(node);
+    if (!parent || !evidence.follows(node)) return;
     if (bare(parent) !== parent || parent.type === "AwaitExpression") return this.use(parent, evidence);
     if (isMember(parent))
       return parent.object === node ? this.member(parent, evidence) : this.key(parent.object, evidence);
@@ -254,13 +267,13 @@ export class Usage {
       : parent !== undefined && "test" in parent && parent.test === node;
   }
 
-  private truthTest(evidence: Evidence): void {
+  private truthTest(evidence: Evidence): undefined {
     evidence.optional = true;
     evidence.add("boolean", WEAK / 100);
   }
 
   /** Reads the types that the name of a value's type is compared with. */
-  private typeTest(node: Node, evidence: Evidence): void {
+  private typeTest(node: Node, evidence: Evidence): undefined {
     const names = new Evidence();
     this.use(node, names);
     for (const { v = "" } of names.values) {
@@ -269,7 +282,7 @@ export class Usage {
     }
   }
 
-  private spread(node: Node, evidence: Evidence): void {
+  private spread(node: Node, evidence: Evidence): undefined {
     const whole = parentOf(this.source, node);
     if (whole?.type !== "ObjectExpression") return evidence.add("sequence");
     this.merged(
@@ -281,13 +294,13 @@ export class Usage {
   }
 
   /** Follows an object into the one that it is merged into, with defaults. */
-  private merged(whole: Node, parts: Node[], evidence: Evidence): void {
+  private merged(whole: Node, parts: Node[], evidence: Evidence): undefined {
     evidence.add("object");
     for (const part of parts) this.alike(part, evidence, STRONG);
     this.use(whole, evidence);
   }
 
-  private operand(node: Node, op: string, other: Node, isLeft: boolean, evidence: Evidence): void {
+  private operand(node: Node, op: string, other: Node, isLeft: boolean, evidence: Evidence): undefined {
     if (op === "instanceof") {
       if (!isLeft) return;
       const isOwn = declarationOf(this.source, other, dotted(other).split(".")[0]);
@@ -315,9 +328,9 @@ export class Usage {
   }
 
   /** The value is a key of a table, or an index. */
-  private key(table: Node, evidence: Evidence): void {
+  private key(table: Node, evidence: Evidence): undefined {
     const node = definitionOf(this.source, table);
-    if (node.type === "ArrayExpression" || /^([ijkn]|idx|index|pos)$|Index$/.test(evidence.name))
+    if (node.type === "ArrayExpression" || /^([ijn]|idx|index|pos)$|Index$/.test(evidence.name))
       return evidence.add("number");
     evidence.add("string", WEAK * 2);
     if (node.type !== "ObjectExpression") return;
@@ -325,12 +338,14 @@ export class Usage {
       if (name) evidence.show(/^\d+$/.test(name) ? { k: "int", v: name } : { k: "str", v: name });
   }
 
-  private member(node: t.MemberExpression | t.OptionalMemberExpression, evidence: Evidence): void {
+  private member(node: t.MemberExpression | t.OptionalMemberExpression, evidence: Evidence): undefined {
     const name = keyOf(node);
     evidence.optional ||= node.optional === true;
     if (name === undefined || /^\d+$/.test(name)) {
       const index = new Evidence(dotted(node.property));
-      if (name === undefined && node.property.type === "Identifier") this.pattern(node.property, index);
+      if (name === undefined && node.property.type === "Identifier" && this.depth < DEEPEST_CALL + 1) {
+        new Usage(this.source, DEEPEST_CALL + 1).pattern(node.property, index);
+      }
       const isIndex =
         name !== undefined || /^(Binary|Update)/.test(node.property.type) || index.kinds.has("number");
       evidence.add(isIndex ? "sequence" : "object");
@@ -371,7 +386,7 @@ export class Usage {
     call: t.CallExpression | t.OptionalCallExpression | t.NewExpression,
     node: Node,
     evidence: Evidence,
-  ): void {
+  ): undefined {
     if (call.callee === node) {
       evidence.add("function", 3 * STRONG);
       evidence.arity = Math.max(evidence.arity, call.arguments.length);

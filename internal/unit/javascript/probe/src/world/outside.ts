@@ -1,8 +1,9 @@
 // Stand-ins for the console, the environment and fetch.
 
 import { syncBuiltinESMExports } from "node:module";
+import os from "node:os";
 import { Writable } from "node:stream";
-import { NULL, type Pin, str } from "../model";
+import { NULL, type Pin, str, type Value } from "../model";
 import { beginChance, installChance } from "./chance";
 import { clock, installClock } from "./clock";
 import { guard, installGuard, refuse } from "./guard";
@@ -49,6 +50,13 @@ function installEnvironment(): void {
   const read = (name: string | symbol): unknown => {
     if (typeof name === "symbol" || name in Object.prototype) return Reflect.get(real, name);
     if (outside.written.has(name)) return outside.written.get(name);
+    // The test runner sets this one, and a test needs to only if it wants another value.
+    if (name === "NODE_ENV" && name in real && !guard.isImporting) {
+      const production = { kind: "env", name, value: str("production") };
+      const pin = pins.find(production);
+      if (pin) return pins.use(pin).value?.k === "str" ? pins.build(pin.value as Value) : undefined;
+      pins.wishes = [production, ...pins.wishes.filter((wish) => wish.name !== name)];
+    }
     // Node reads its own settings, and the user's file of variables is for the whole test file.
     if (guard.isImporting || name in real || /^(NODE_(?!ENV)|FORCE_COLOR|NO_COLOR|UV_)/.test(name))
       return real[name];
@@ -89,12 +97,36 @@ async function fetch(input: string | URL | Request, options?: RequestInit): Prom
   return Object.defineProperties(response, { json: { value: json }, text: { value: async () => text } });
 }
 
+/** Has what differs between machines differ between variants, so that no test pins it. */
+function installMachine(): void {
+  const vary = <T>(real: T, other: T) => (pins.variant % 2 === 1 && !guard.isImporting ? other : real);
+  const otherPlatform = process.platform === "darwin" ? "linux" : "darwin";
+  for (const [name, other] of Object.entries({
+    platform: otherPlatform,
+    arch: "riscv64",
+    version: "v99.9.9",
+  })) {
+    const real = Reflect.get(process, name);
+    Object.defineProperty(process, name, { get: () => vary(real, other) });
+  }
+  for (const [name, other] of Object.entries({
+    platform: otherPlatform,
+    hostname: "elsewhere",
+    cpus: [],
+    totalmem: 1,
+  })) {
+    const real = Reflect.get(os, name);
+    Reflect.set(os, name, () => vary(real(), other));
+  }
+}
+
 export function installWorld(): void {
   installGuard();
   installClock();
   installChance();
   installConsole();
   installEnvironment();
+  installMachine();
   globalThis.fetch = fetch;
   syncBuiltinESMExports();
 }
