@@ -14,6 +14,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/testwright/testwright/internal/testkit"
 )
 
 // TestScripts runs testdata/script. Each script's project is $WORK, and $OUTSIDE is an empty folder
@@ -26,6 +28,7 @@ func TestScripts(t *testing.T) {
 			temporary := t.TempDir()
 			env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("TESTWRIGHT_CACHE", cache)
+			env.Setenv("NODE_MODULES", testkit.Path("node_modules"))
 			env.Setenv("TMPDIR", temporary)
 			env.Setenv("HOME", t.TempDir())
 			env.Setenv("OUTSIDE", t.TempDir())
