@@ -11,6 +11,9 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/testwright/testwright/internal/diag"
 )
@@ -19,7 +22,12 @@ import (
 // A section may be just true or false, and the whole may stand under the key "assertions".
 func ParseAssertions(data []byte, name string) (Assertions, error) {
 	r := assertionsReader{name}
-	body, err := r.document(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"))
+	// Windows PowerShell writes UTF-16 with a byte order mark.
+	text, _, err := transform.String(unicode.BOMOverride(encoding.UTF8Validator), string(data))
+	if err != nil || strings.ContainsRune(text, 0) {
+		return Assertions{}, diag.At(diag.Pos{File: name}, "is not UTF-8 text").Hint("save the file as UTF-8")
+	}
+	body, err := r.document(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if err != nil {
 		return Assertions{}, err
 	}

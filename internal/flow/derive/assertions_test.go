@@ -13,6 +13,7 @@ func TestAssertionsLieOverTheDefaults(t *testing.T) {
 	want.Network.TimingBudgetMS, want.Network.ExcludeURLs = new(250), []string{"/ads/"}
 	want.DOM.ElementCount, want.WebSocket.Enabled = true, false
 	for name, text := range map[string]string{
+		"utf-16":  "\xff\xfe" + strings.Join(strings.Split("network: {timing_budget_ms: 250, exclude_urls: [/ads/]}\rdom: {element_count: true}\rwebsocket: false", ""), "\x00") + "\x00",
 		"json":    `{"network":{"timing_budget_ms":250,"exclude_urls":["\/ads\u002f"]},"dom":{"element_count":true},"websocket":{"enabled":false}}`,
 		"tabs":    "{\r\n\t\"network\": {\r\n\t\t\"timing_budget_ms\": 250.0,\r\n\t\t\"exclude_urls\": [\"/ads/\"]\r\n\t},\r\n\t\"dom\": {\"element_count\": true},\r\n\t\"websocket\": false, \"console\": null\r\n}",
 		"yaml":    "\ufeff# mine\nnetwork:\n  timing_budget_ms: 250\n  exclude_urls:\n    - /ads/\ndom: {element_count: true}\nwebsocket: false\n",
@@ -42,6 +43,7 @@ func TestAssertionsRefused(t *testing.T) {
 		`{"network": {"exclude_urls": [""]}}`:           "text that is not empty",
 		`{"console": {"ignore_patterns": ["(open"]}}`:   "not a regular expression: missing closing )",
 		`{"console": {"ignore_patterns": ["(?i)ads"]}}`: "JavaScript has no (?i)",
+		"dom: \xe9":                  "is not UTF-8 text",
 		`[1]`:                        "assertions must be an object",
 		`{"dom": `:                   "invalid JSON or YAML",
 		"dom: true\n---\ndom: false": "a second YAML document",

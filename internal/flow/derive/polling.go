@@ -57,7 +57,7 @@ func markPolling(requests []*request) {
 	for _, r := range requests {
 		switch {
 		case r.leftOut != "" || r.isDocument():
-		case r.http.Timer == "interval" && !(r.write && r.after != nil && r.carries(r.after.typed)):
+		case r.http.Timer == "interval" && (!r.write || !r.carries(r.after.entries())):
 			r.leftOut = polling
 		default:
 			key := code{r.repeatKey(), r.http.Initiator}
