@@ -74,9 +74,11 @@ func replayAll(ctx context.Context, project *rig.Project, tests []rig.Test, faul
 		verdicts[i] = make([]rig.Verdict, len(faults))
 		for j, fault := range faults {
 			group.Go(func() (err error) {
-				verdicts[i][j], err = replay(ctx, project, test, fault.Flags...)
+				if verdicts[i][j], err = replay(ctx, project, test, fault.Flags...); err != nil {
+					return fmt.Errorf("%s: %w", fault.Name, err)
+				}
 				log.Printf("%s, %s: passed=%t %s", styles[i], fault.Name, verdicts[i][j].Passed, verdicts[i][j].Reason())
-				return err
+				return nil
 			})
 		}
 	}
