@@ -15,6 +15,9 @@ import (
 // tailInterval bounds how late a line with no time of its own is dated, where no watcher tells of it.
 const tailInterval = 10 * time.Millisecond
 
+// idleInterval is for a file that is watched or absent, where waking often would only take the tests' time.
+const idleInterval = 100 * time.Millisecond
+
 // markSize is how many bytes are kept from before the offset, to tell a file that was rewritten.
 const markSize = 64
 
@@ -67,11 +70,13 @@ func (l *LogFile) open() error {
 
 func (l *LogFile) follow() {
 	defer close(l.stopped)
-	ticker := time.NewTicker(tailInterval)
-	defer ticker.Stop()
 	for {
+		interval := idleInterval
+		if l.file != nil && l.watcher.changed == nil {
+			interval = tailInterval
+		}
 		select {
-		case <-ticker.C:
+		case <-time.After(interval):
 			l.poll()
 		case <-l.watcher.changed:
 			l.poll()
