@@ -144,6 +144,7 @@ func (r *e2eRun) adjust(f *flow.Flow) *flow.Flow {
 
 func (r *e2eRun) generate(ctx context.Context, job *e2eJob) error {
 	job.flow = r.adjust(job.flow)
+	defer func() { job.flow = nil }() // a large batch need not hold them all to its end
 	// Printing first finds what the format refuses before a replay has repeated the flow's writes.
 	printed, err := r.print(ctx, job)
 	if err != nil {

@@ -33,7 +33,7 @@ func (r *run) analyse(u use, failed *play.Failure) *Failure {
 	}
 	if trouble := r.graveTrouble(); trouble != "" && failed.Kind != play.Application {
 		f.Kind, f.Message = string(play.Application), fmt.Sprintf("%s; before that: %s", f.Message, trouble)
-	} else if failed.Kind == play.Setup {
+	} else if failed.Kind == play.Setup || isMissingText(u, failed) {
 		f.Kind = string(play.Assertion)
 	}
 	troubles := r.session.Troubles()
@@ -49,6 +49,11 @@ func (r *run) analyse(u use, failed *play.Failure) *Failure {
 	}
 	r.attempt.Failure = cmp.Or(r.attempt.Failure, f)
 	return f
+}
+
+// isMissingText reports a check whose selector is the text that it expects.
+func isMissingText(u use, failed *play.Failure) bool {
+	return failed.Kind == play.Selector && !failed.Ambiguous && u.purpose == choose.Show && u.target.Locators[0].By == element.Text
 }
 
 // describePage adds what it can: the page may be leaving, or have crashed.
