@@ -10,6 +10,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/author/suite"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/scenario"
 )
@@ -27,7 +28,7 @@ type ValidateResult struct {
 // ValidatedFile is the verdict on one file.
 type ValidatedFile struct {
 	Path     string              `json:"path"`
-	Kind     string              `json:"kind"`   // scenario, mappings or oxtest
+	Kind     string              `json:"kind"`   // scenario, mappings, oxtest or suite
 	Status   string              `json:"status"` // valid or invalid
 	Steps    int                 `json:"steps"`
 	Checks   int                 `json:"checks"`
@@ -74,6 +75,13 @@ func validators(env Env) []validator {
 				return nil, nil, err
 			}
 			return file.Flow, file.Warnings, nil
+		},
+	}, {
+		kind: "suite",
+		find: func(source string) ([]string, error) { return scenario.FilesUnder(source, env.isSuite), nil },
+		read: func(path string) (*flow.Flow, []string, error) {
+			_, warnings, err := env.readSuite(path)
+			return nil, warnings, err
 		},
 	}, {
 		kind: "scenario", find: reader.Find, read: reader.Read,
@@ -175,7 +183,15 @@ func problemsIn(err error, path string) scenario.Problems {
 }
 
 // ValidateSchemas are the names that ValidateSchema takes.
-func ValidateSchemas() []string { return scenario.SchemaNames }
+func ValidateSchemas() []string { return slices.Concat(scenario.SchemaNames, []string{"suite"}) }
 
 // ValidateSchema returns the JSON Schema of one kind of file.
-func ValidateSchema(name string) ([]byte, error) { return scenario.Schema(name) }
+func ValidateSchema(name string) ([]byte, error) {
+	switch {
+	case name == "suite":
+		return suite.Schema, nil
+	case !slices.Contains(scenario.SchemaNames, name):
+		return nil, diag.New("unknown schema %q", name).Hint("the schemas are %s", strings.Join(ValidateSchemas(), ", "))
+	}
+	return scenario.Schema(name)
+}
