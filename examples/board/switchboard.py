@@ -8,6 +8,7 @@ import linecache
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -70,4 +71,4 @@ class EditedModules:
             def get_code(self, fullname: str) -> CodeType:
                 return compile(source, str(file), "exec")
 
-        return ModuleSpec(name, Loader(name, str(file)), origin=str(file))
+        return spec_from_file_location(name, file, loader=Loader(name, str(file)))
