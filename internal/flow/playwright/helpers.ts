@@ -234,6 +234,24 @@ export function formData(entries: FormEntry[]) {
   return form;
 }
 
+/** The result waits for the page's pending timers of up to a second. */
+export async function watchTimers(context: BrowserContext) {
+  await context.addInitScript(() => {
+    const start = window.setTimeout;
+    let due = 0;
+    window.setTimeout = new Proxy(start, {
+      apply(target, self, args) {
+        const ms = Number(args[1]);
+        if (ms <= 1000) due = Math.max(due, performance.now() + ms);
+        return Reflect.apply(target, self, args);
+      },
+    });
+    const wait = (done: () => void) => start(done, due - performance.now());
+    Reflect.set(window, 'timersDone', () => new Promise<void>(wait));
+  });
+  return (page: Page) => page.evaluate('window.timersDone?.()').catch(() => {});
+}
+
 export function watchSockets(context: BrowserContext) {
   const log = socketLog();
   eachPage(context, (page) =>

@@ -25,7 +25,7 @@ var library = sync.OnceValue(func() *jstest.Library { return jstest.NewLibrary(h
 // fixtures are in the order in which a test names them.
 var fixtures = []string{"page", "context", "request", "browser", "browserName", "baseURL"}
 
-var ownNames = strings.Fields("network sockets downloads consoleLines answer dialogs messages opened chooser address")
+var ownNames = strings.Fields("network sockets downloads consoleLines timersDone answer dialogs messages opened chooser address")
 
 // printer prints one flow. Its fields gather what the steps turn out to need from the head of the test.
 type printer struct {
@@ -39,6 +39,7 @@ type printer struct {
 	tabs        map[int]bool   // those that are open
 	pageObjects []flow.PageObject
 	hasSent     bool
+	hasTimers   bool
 
 	// Of the step that is being printed:
 	step   flow.Step
@@ -191,6 +192,9 @@ func (p *printer) watch() {
 	if levels := jstest.ConsoleLevels(p.Flow); levels != "" {
 		p.Line("const consoleLines = %s;", p.Call("watchConsole", p.fixture("context"), levels, jstest.AllowedLines(p.Flow)))
 	}
+	if p.hasTimers {
+		p.Line("const timersDone = await %s;", p.Call("watchTimers", p.fixture("context")))
+	}
 }
 
 // timeLimit gives a long flow the time that its steps and its own waits may take.
@@ -272,6 +276,19 @@ func (p *printer) stepBody() {
 	}
 	for _, capture := range step.Captures {
 		p.Save(capture, p.captured(capture))
+	}
+	p.awaitTimers()
+}
+
+// awaitTimers lets a page finish with an answer, as a person does. A timer that finds the page changed
+// under it may throw, and the console check would take that for a fault.
+func (p *printer) awaitTimers() {
+	step := p.step
+	isAnswered := slices.ContainsFunc(step.Checks, func(c flow.Check) bool { return c.Kind == flow.Response })
+	inPage := step.Action.Kind != flow.CloseTab && step.Action.Kind != flow.Send && step.Action.Kind != flow.None
+	if p.Flow.Console != nil && isAnswered && inPage && p.index < len(p.Flow.Steps)-1 {
+		p.hasTimers = true
+		p.Line("await timersDone(%s);", p.page())
 	}
 }
 
