@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/heal/choose"
 	"github.com/testwright/testwright/internal/flow/play"
@@ -167,7 +168,11 @@ func (r *run) await(ctx context.Context, u use) (*choose.Memory, *play.Failure) 
 		}
 		seen = r.look(u)
 	}
-	if old := r.memory.find(u.key); r.mayHeal && old != nil && seen != nil && choose.IsAnother(old, seen.Fingerprint) {
+	page := func() []element.Fingerprint {
+		all, _ := r.view(u).Elements() // the action itself reports a page that has gone
+		return all
+	}
+	if old := r.memory.find(u.key); r.mayHeal && old != nil && seen != nil && choose.HasSlipped(old, seen.Fingerprint, page) {
 		return nil, &play.Failure{Kind: play.Selector, Ambiguous: true, Message: fmt.Sprintf(
 			"the selector now finds %s, and it used to find %s", choose.Describe(seen.Fingerprint), choose.Describe(old.Fingerprint))}
 	}

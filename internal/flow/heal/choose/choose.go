@@ -121,8 +121,11 @@ func byMemory(q Question, page []element.Fingerprint) []Option {
 	for _, c := range match.NewPage(seen).Rank(q.Purpose.blind(old), others) {
 		options = append(options, Option{Index: places[c.Index], Confidence: c.Confidence, Reason: c.Reason()})
 	}
-	if len(options) > 0 && options[0].Confidence < match.Sure && isLeftOver(q, page, &page[options[0].Index], belongs) {
-		options[0].Confidence, options[0].Reason = match.Sure, "the only new element of its kind, where the old one was"
+	if len(options) > 0 && options[0].Confidence < match.Sure {
+		if at := slices.IndexFunc(options, func(o Option) bool { return isLeftOver(q, page, &page[o.Index], belongs) }); at >= 0 {
+			left := Option{Index: options[at].Index, Confidence: match.Sure, Reason: "the only new element of its kind, where the old one was"}
+			options = slices.Insert(slices.Delete(options, at, at+1), 0, left)
+		}
 	}
 	return options
 }
@@ -132,7 +135,7 @@ func byMemory(q Question, page []element.Fingerprint) []Option {
 func isLeftOver(q Question, page []element.Fingerprint, candidate *element.Fingerprint, belongs func(*element.Fingerprint) bool) bool {
 	old := &q.Memory.Fingerprint
 	// A button with other words may do something else, unless its code says that it is the same.
-	if q.Purpose == Activate && !sharesWord(old, candidate) || !inPlaceOf(old, candidate) {
+	if q.Purpose == Activate && !sharesWord(old, candidate) || !inPlaceOf(old, candidate) || wasAlreadyThere(q.Memory, candidate) != nil {
 		return false
 	}
 	for i := range page {
@@ -147,7 +150,9 @@ func inPlaceOf(old, now *element.Fingerprint) bool {
 	sameKind := old.Role == now.Role && (old.Role != "" || old.Tag == now.Tag)
 	a, b := old.Box, now.Box
 	overlaps := a.X < b.X+b.Width && b.X < a.X+a.Width && a.Y < b.Y+b.Height && b.Y < a.Y+a.Height
-	return sameKind && (overlaps || old.XPath == now.XPath)
+	// A form has one button that sends it, wherever that stands.
+	submitsSame := old.Type == "submit" && now.Type == "submit" && old.Context != "" && sameText(old.Context, now.Context)
+	return sameKind && (overlaps || old.XPath == now.XPath || submitsSame)
 }
 
 func isTwin(a, b *element.Fingerprint) bool {

@@ -100,7 +100,12 @@ func TestBySelector(t *testing.T) {
 func TestAPositionThatSlips(t *testing.T) {
 	before := page("Tea: button=Archive, button=Delete")
 	memory := Remember(before[0], before)
-	if after := page("Tea: button=Delete, button=Put away"); !IsAnother(&memory, after[0]) || IsAnother(&memory, after[1]) {
-		t.Error("Delete was there before, and Put away was not")
+	for row, want := range map[string]bool{
+		"Tea: button=Delete, button=Put away": true, "Tea: button=Share, button=Archive": true, "Tea: button=Put away, button=Delete": false,
+	} {
+		after := page(row)
+		if got := HasSlipped(&memory, after[0], func() []element.Fingerprint { return after }); got != want {
+			t.Errorf("%s: got %v", row, got)
+		}
 	}
 }

@@ -105,11 +105,17 @@ func wasAlreadyThere(m *Memory, f *element.Fingerprint) *element.Fingerprint {
 	return nil
 }
 
-// IsAnother reports whether a selector that still matches has slipped onto an element that was there before as
-// something else, as a position does when its neighbours are reordered.
-func IsAnother(m *Memory, f element.Fingerprint) bool {
-	other := wasAlreadyThere(m, &f)
-	return other != nil && isControl(other) && !isTwin(&m.Fingerprint, other)
+// HasSlipped reports whether a selector that still matches has come to find another control, as a position does
+// when its neighbours are reordered. The first of a list's items is meant to be whichever is first.
+func HasSlipped(m *Memory, found element.Fingerprint, page func() []element.Fingerprint) bool {
+	old := &m.Fingerprint
+	if !isControl(&found) || sameText(match.Label(old), match.Label(&found)) || isTwin(old, &found) || old.Href != "" && found.Href != "" {
+		return false
+	}
+	return wasAlreadyThere(m, &found) != nil || slices.ContainsFunc(page(), func(f element.Fingerprint) bool {
+		isBeside := f.Context == found.Context && !match.Related(&f, &found) && old.Role == "button" && f.Role == old.Role
+		return isBeside && match.Label(old) != "" && sameText(match.Label(old), match.Label(&f))
+	})
 }
 
 // Veto says why a candidate may not be used, whoever proposed it; or it returns "".
