@@ -9,6 +9,7 @@ import (
 
 	"github.com/testwright/testwright/internal/jscode"
 	"github.com/testwright/testwright/internal/unit"
+	"github.com/testwright/testwright/internal/unit/inputs"
 )
 
 // body is the statements of one test, while they are written.
@@ -40,10 +41,17 @@ func (f *file) newBody(test *unit.Test) *body {
 		b.casts = f.Casts(test)
 	}
 	for _, slot := range f.catalog.Slots(&unit.Case{Before: test.Case.Before, Call: test.Case.Call, After: test.Case.After}) {
-		b.misfits[slot.Value()] = slot.Declared && !slot.Suits()
+		b.misfits[slot.Value()] = slot.Declared && !slot.Suits() && !lacksOnlyListeners(slot)
 		b.narrow[slot.Value()] = slot.Own != nil && (slot.Own.Kind == unit.Choice || slot.Own.Kind == unit.Tuple)
 	}
 	return b
+}
+
+// lacksOnlyListeners is true for an object without some callbacks that the probe, and not the type, requires.
+func lacksOnlyListeners(slot inputs.Slot) bool {
+	return slot.Own != nil && !slices.ContainsFunc(slot.Own.Members, func(m unit.Member) bool {
+		return !m.Optional && m.Type.Kind != unit.Func && !slices.ContainsFunc(slot.Value().Keys, func(key *unit.Value) bool { return key.Text == m.Name })
+	})
 }
 
 func (b *body) do(expression string) { b.lines = append(b.lines, expression+";") }
@@ -167,8 +175,11 @@ func (b *body) arrange(target *unit.Callable, test *unit.Test) {
 	}
 	for _, check := range checks(unit.OfCallback) {
 		if standIn := test.Case.StandIns()[check.Index]; b.held[standIn] == "" {
-			b.uses[b.runner.mocks] = true
-			b.held[standIn] = b.declare(check.Name, "", fmt.Sprintf(b.runner.standIn, b.function(standIn, true)))
+			behaviour := b.function(standIn, true)
+			if behaviour == "() => undefined" {
+				behaviour = ""
+			}
+			b.uses[b.runner.mocks], b.held[standIn] = true, b.declare(check.Name, "", fmt.Sprintf(b.runner.standIn, behaviour))
 		}
 	}
 	if call.On != nil {

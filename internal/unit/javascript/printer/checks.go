@@ -25,6 +25,7 @@ func (b *body) check(test *unit.Test, result string) {
 	if call.On != nil {
 		on = b.held[call.On]
 	}
+	var object, alias string
 	for i, check := range test.Checks {
 		// That a plain object is one goes without saying once its members are asserted.
 		next := test.Checks[min(i+1, len(test.Checks)-1)]
@@ -32,7 +33,15 @@ func (b *body) check(test *unit.Test, result string) {
 			continue
 		}
 		if check.Of != unit.OfError && check.Of != unit.OfAfter {
-			b.assert(check, b.reach(test.Case, check, result), call)
+			actual := b.reach(test.Case, check, result)
+			if member, isMember := strings.CutPrefix(actual, object+"."); isMember && object != "" {
+				actual = alias + "." + member
+			} else if check.Op == unit.InstanceOf && len(check.Path) > 1 && len(next.Path) > len(check.Path) {
+				// An object deep inside something gets a name, for the assertions about its members.
+				object, alias = actual, b.declare(jscode.Identifier(lastName(check.Value.Ref.Name)), "", actual)
+				actual = alias
+			}
+			b.assert(check, actual, call)
 		}
 	}
 	for i, later := range test.Case.After {

@@ -74,7 +74,30 @@ func (b *body) bare(v *unit.Value) string {
 	case unit.Object:
 		return b.made(v)
 	}
-	return b.quote(v.Text)
+	return b.text(v.Text)
+}
+
+// text spells a string, with a long run of one character as a repetition.
+func (b *body) text(s string) string {
+	const shortestRun = 24
+	runes := []rune(s)
+	for start, end := 0, 0; start < len(runes); start = end {
+		for end < len(runes) && runes[end] == runes[start] {
+			end++
+		}
+		if end-start < shortestRun {
+			continue
+		}
+		text := b.quote(string(runes[start])) + ".repeat(" + strconv.Itoa(end-start) + ")"
+		if start > 0 {
+			text = b.quote(string(runes[:start])) + " + " + text
+		}
+		if end < len(runes) {
+			text += " + " + b.text(string(runes[end:]))
+		}
+		return text
+	}
+	return b.quote(s)
 }
 
 func number(text string) string {
@@ -244,13 +267,14 @@ func (b *body) call(call *unit.Call, on string) string {
 			args[i] = map[bool]string{true: "(" + args[i] + ")", false: args[i]}[strings.Contains(args[i], "=>")] + " as never"
 		}
 	}
-	if on = b.subject(on); strings.HasPrefix(on, "await ") {
+	callee := func(text string) string { return map[bool]string{true: b.subject(text), false: text}[b.casts == AllCasts] }
+	if on = callee(on); strings.HasPrefix(on, "await ") {
 		on = "(" + on + ")"
 	}
 	member := lastName(call.Fn.Name)
 	switch {
 	case call.Form == unit.Constructor:
-		return jscode.Call("new "+b.subject(b.ref(call.Fn)), args...)
+		return jscode.Call("new "+callee(b.ref(call.Fn)), args...)
 	case call.Form == unit.Function:
 		return jscode.Call(b.ref(call.Fn), args...)
 	case call.Form == unit.Getter:

@@ -2,7 +2,7 @@
 
 import type { Attempt, Watcher } from "./attempt";
 import { callsOf } from "./build";
-import { memberOfResult } from "./describe/types";
+import { memberOfResult } from "./describe/declarations";
 import { encode, encodeError, encodeFields } from "./encode";
 import { type Call, type Effect, isObject, type Outcome, type Value } from "./model";
 import { run, STOP } from "./runtime";

@@ -1,6 +1,5 @@
 // Answers the requests of one session, on a copy of the module of its own.
 
-import { inspect } from "node:util";
 import { Attempt, USUAL_STEPS } from "./attempt";
 import { exportedState } from "./describe/definitions";
 import { moduleKey, register, useCopy } from "./exports";
@@ -12,6 +11,7 @@ import { trace } from "./trace/tracer";
 import { progress } from "./wire";
 import { guard, takeViolations } from "./world/guard";
 import { beginWorld } from "./world/outside";
+import { isSame, snapshot } from "./world/snapshot";
 
 export interface Request {
   cases: Case[];
@@ -50,15 +50,12 @@ export async function loadCopy({ path, setup, variant }: Subject): Promise<Copy>
 
 export class Session {
   private copy?: Copy;
-  private cleanState = "";
+  private cleanState: unknown[] = [];
 
   constructor(private readonly subject: Subject) {}
 
-  private state(copy: Copy): string {
-    const values = [...copy.looks.map((look) => look()), ...exportedState()];
-    return values.length > 0
-      ? inspect(values, { depth: 5, breakLength: Number.POSITIVE_INFINITY, customInspect: false })
-      : "";
+  private state(copy: Copy): unknown[] {
+    return snapshot([...copy.looks.flatMap((look) => look()), ...exportedState()]);
   }
 
   /** Runs a case on a module that is as its import left it, unless keepsState is set. */
@@ -78,7 +75,7 @@ export class Session {
     let attempt = new Attempt(given);
     let outcome = await attempt.run(steps, variant, observer);
     if (attempt.wasRehearsal) {
-      if (!keepsState && this.state(this.copy) !== this.cleanState) this.copy = undefined;
+      if (!keepsState && !isSame(this.state(this.copy), this.cleanState)) this.copy = undefined;
       return this.attempt(given, steps, variant, observer, keepsState);
     }
     if (attempt.endless && !run.tracing) {
@@ -86,7 +83,7 @@ export class Session {
       outcome = await attempt.run(steps, variant, observer);
     }
     outcome = observer?.finish(attempt, outcome) ?? outcome;
-    if (keepsState || this.state(this.copy) === this.cleanState) return outcome;
+    if (keepsState || isSame(this.state(this.copy), this.cleanState)) return outcome;
     this.copy = undefined;
     return {
       ...outcome,

@@ -7,23 +7,19 @@ import {
   bare,
   declaredIn,
   definitionOf,
-  dotted,
   type Fn,
   isCall,
   isClass,
   isFunction,
   isIdentifier,
-  isMember,
   keyOf,
   lineOf,
   type Node,
   type Source,
   textOf,
-  walk,
 } from "../ast";
 import { entries, exportsOf, moduleKey, referenceTo } from "../exports";
 import { type Definition, marks, mutants } from "../instrument/sites";
-import { changedBy, rootOf } from "../instrument/state";
 import { type Copy, filesRead, sourceAt } from "../loader";
 import {
   CALL,
@@ -38,51 +34,20 @@ import {
 } from "../model";
 import { classValues } from "../runtime";
 import { clock } from "../world/clock";
+import { resultMembers } from "./declarations";
 import { definitionOfNode, definitionOfValue, isHidden, isSecluded, statefulExports } from "./definitions";
 import { METHOD_OWNERS } from "./library";
 import { constantsIn, reachOf, writtenCalls } from "./literals";
 import { follow, nameOf } from "./names";
 import { knownClasses, ownClasses } from "./shapes";
 import { isAsync, paramsFor, resultType, returnsOf, writtenResult } from "./signatures";
-import { resultMembers } from "./types";
+
+import { changesState, isConstructor, withListeners } from "./traits";
 
 const LOCAL_TIME = /\.(get|set)(FullYear|Month|Date|Day|Hours|Minutes)\(|\.to(Locale)?(Date|Time)String\(/;
 
 const keyOfRef = (ref: Ref) => `${ref.module}:${ref.name}`;
 const lastName = (name: string) => name.slice(name.lastIndexOf(".") + 1);
-
-/** Whether a function is meant for new: a class, or a function with methods or with fields of its own. */
-function isConstructor(value: Dynamic, definition: Definition | undefined): boolean {
-  if (!definition || isClass(definition.node)) return definition !== undefined;
-  const setsFields =
-    /^[A-Z]/.test(value.name) && /\bthis\.[\w$]+\s*=[^=]/.test(textOf(definition.source, definition.node));
-  return (
-    isObject(value.prototype) &&
-    !definition.node.generator &&
-    (setsFields || Object.getOwnPropertyNames(value.prototype).length > 1)
-  );
-}
-
-/** Whether a method may change the object that it is called on. */
-function changesState(source: Source, fn: Fn, seen = new Set<Node>()): boolean {
-  let changes = false;
-  seen.add(fn);
-  walk(fn, (node) => {
-    const changed = changedBy(node);
-    changes ||=
-      changed !== undefined && (isMember(bare(changed)) || !declaredIn(fn).has(dotted(rootOf(changed))));
-    if (changes || !isCall(node)) return !changes;
-    const [file, callee] = follow(source, node.callee);
-    if (isFunction(callee)) changes = !seen.has(callee) && seen.size < 12 && changesState(file, callee, seen);
-    else
-      changes =
-        dotted(node.callee).startsWith("this.") &&
-        !METHOD_OWNERS.has(keyOf(node.callee) ?? "") &&
-        !/^(has|get)$/.test(keyOf(node.callee) ?? "");
-    return true;
-  });
-  return changes;
-}
 
 class Describer {
   readonly targets = new Map<Callable, Fn | t.Class>();
@@ -236,7 +201,11 @@ class Describer {
       this.targets.set(methods[methods.length - 1], node);
     }
     if (methods.length > 0)
-      knownClasses[keyOfRef(callable.ref)] = { name: lastName(name), makers: [callable], methods };
+      knownClasses[keyOfRef(callable.ref)] = {
+        name: lastName(name),
+        makers: [withListeners(callable)],
+        methods,
+      };
   }
 
   private prototypesOf(proto: Dynamic): object[] {
@@ -263,7 +232,7 @@ class Describer {
 
   private describeClass(value: Dynamic, ref: Ref, described: Class): void {
     const maker = this.constructorOf(value, ref);
-    if (maker) described.makers.unshift(maker);
+    if (maker) described.makers.unshift(withListeners(maker));
     // A subclass's objects are its base's too, which an abstract class has no others of.
     for (const base of this.prototypesOf(value.prototype).slice(1) as Dynamic[]) {
       const isWanted =

@@ -3,8 +3,8 @@
 import type { Node, Source } from "../ast";
 import { BUILTINS, type Class, type Form, NULL, str, type Type, UNDEFINED } from "../model";
 import { clock } from "../world/clock";
+import { Evidence, STRONG } from "./evidence";
 import { KINDS_BY_NAME } from "./library";
-import { Evidence, STRONG } from "./usage";
 
 /** The classes that the types of the module refer to, by key. */
 export const knownClasses: Record<string, Class> = {};

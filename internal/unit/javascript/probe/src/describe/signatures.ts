@@ -18,12 +18,13 @@ import {
 } from "../ast";
 import { sourceAt } from "../loader";
 import { type Param, scalar, str, THROWING, type Type, UNDEFINED, type Value } from "../model";
+import { Evidence } from "./evidence";
 import { commentOn, documentedParams, documentedResult } from "./jsdoc";
 import { literal, reachOf } from "./literals";
 import { nameOf } from "./names";
 import { inferred, SCALAR, union } from "./shapes";
 import { annotationOf, type Scope, TypeReader } from "./types";
-import { Evidence, Usage } from "./usage";
+import { Usage } from "./usage";
 
 type Declaration = t.TSDeclareFunction | t.TSDeclareMethod;
 

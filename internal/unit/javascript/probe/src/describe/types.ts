@@ -2,22 +2,12 @@
 // the value decides.
 
 import type * as t from "@babel/types";
-import {
-  declaredIn,
-  definitionOf,
-  dotted,
-  isClass,
-  keyOf,
-  type Node,
-  paramsOf,
-  type Source,
-  walk,
-} from "../ast";
+import { definitionOf, dotted, isClass, keyOf, type Node, paramsOf, type Source } from "../ast";
 import { exportsOf, lookUp, moduleKey, styles } from "../exports";
-import { type Call, type Member, str, type Type, type Value } from "../model";
-import { typedef } from "./jsdoc";
+import { type Member, str, type Type, type Value } from "../model";
+import { declarationAtTop, declared } from "./declarations";
+import { Evidence } from "./evidence";
 import { literal } from "./literals";
-import { exported, importedSource, importOf } from "./names";
 import {
   inferred,
   listOf,
@@ -34,7 +24,6 @@ import {
   typeOfKind,
   union,
 } from "./shapes";
-import { Evidence } from "./usage";
 
 /** Where a type is written, and what its type parameters stand for. */
 export interface Scope {
@@ -46,35 +35,6 @@ export const annotationOf = (node: Node | null | undefined): t.TSType | undefine
   const annotation = node && "typeAnnotation" in node ? (node.typeAnnotation as Node | null) : undefined;
   return annotation?.type === "TSTypeAnnotation" ? annotation.typeAnnotation : undefined;
 };
-
-const declarations = new WeakMap<Source, Map<string, Node[]>>();
-
-/** The declarations of a type's name. Those of an interface merge. */
-function declared(source: Source, name: string): [Source, Node[]] | undefined {
-  if (!declarations.has(source)) {
-    const byName = new Map<string, Node[]>();
-    walk(source.program, (node) => {
-      const id =
-        /^(TS(Interface|TypeAlias|Enum)|Class)Declaration$/.test(node.type) &&
-        (node as t.ClassDeclaration).id?.name;
-      if (id) byName.set(id, [...(byName.get(id) ?? []), node]);
-    });
-    declarations.set(source, byName);
-  }
-  const [head, last] = [name.split(".")[0], name.slice(name.lastIndexOf(".") + 1)];
-  const origin = importOf(source, source.program, head);
-  const other = origin && importedSource(source, origin[0]);
-  if (origin) {
-    const find = (file: Source, local: string | Node) =>
-      typeof local !== "string" && local.type !== "Identifier"
-        ? ([file, [local]] as [Source, Node[]])
-        : declared(file, typeof local === "string" ? local : local.name);
-    return other && other !== source ? exported(other, head === name ? origin[1] : last, find) : undefined;
-  }
-  const found =
-    declarations.get(source)?.get(last) ?? [typedef(source, name)].filter((node) => node !== undefined);
-  return found.length > 0 ? [source, found] : undefined;
-}
 
 /** How often a type may hold itself, and how many parts one may have in all. */
 const MOST_NESTED = 3;
@@ -452,11 +412,6 @@ export class TypeReader {
   }
 }
 
-function declarationAtTop(source: Source, name: string): Node | undefined {
-  const found = declaredIn(source.program).get(name);
-  return found?.type === "VariableDeclarator" ? (found.init ?? undefined) : found;
-}
-
 function intersection(a: Type, b: Type): Type {
   if (a === CUT || b === CUT) return CUT;
   if (a.k === "union" && a.elems?.some(({ k }) => k === "dict"))
@@ -466,14 +421,4 @@ function intersection(a: Type, b: Type): Type {
   if (a.k !== "dict" || b.k !== "dict") return a.k === "dict" ? b : a;
   const inherited = membersOf(a).filter(({ name }) => !membersOf(b).some((m) => m.name === name));
   return { ...(a.fixed ? b : a), members: [...inherited, ...membersOf(b)] };
-}
-
-/** The members of the enum that each function is declared to return, by its Ref. */
-export const resultMembers = new Map<string, Value[]>();
-
-/** Names a result that is a member of an enum. */
-export function memberOfResult(call: Call, result: unknown): Value | undefined {
-  return resultMembers
-    .get(`${call.fn.module}:${call.fn.name}`)
-    ?.find(({ ref }) => ref && lookUp(ref).value === result);
 }

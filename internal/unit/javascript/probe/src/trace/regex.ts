@@ -16,6 +16,8 @@ export function re2(source: string, flags: string): string {
     if (letter === "0") return "\\x00";
     return /[dDwWsSbBfnrtvxpP!-/:-@[-`{-~]/.test(letter) ? all : letter;
   });
+  // A limit that is there to stop runaway matching would only make the solver's automaton huge.
+  const loose = pattern.replace(/\{([01]),(\d+)\}/g, (all, least, most) => (most > 32 ? "*+"[least] : all));
   const modes = flags.replace(/[^ims]/g, "");
-  return (modes ? `(?${modes})` : "") + (flags.includes("y") ? `^(?:${pattern})` : pattern);
+  return (modes ? `(?${modes})` : "") + (flags.includes("y") ? `^(?:${loose})` : loose);
 }
