@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/testwright/testwright/internal/app"
 	"github.com/testwright/testwright/internal/testkit"
 )
@@ -81,6 +83,30 @@ func TestJavaScriptCases(t *testing.T) {
 		if strings.Contains(w.read(t, file.Path), " as never") {
 			t.Errorf("the tests of %s pass an argument of the wrong type", source)
 		}
+	}
+}
+
+func TestJavaScriptSnippetOverMCP(t *testing.T) {
+	t.Parallel()
+	w := nodeWorkspace(t)
+	server := &mcp.CommandTransport{Command: w.command(t.Context(), binary, "mcp", "--offline")}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), server, nil)
+	must(t, err)
+	defer func() { _ = session.Close() }()
+	request := &mcp.CallToolParams{Name: "generate_unit_tests", Arguments: map[string]any{
+		"code": "function sign(x) { return x < 0 ? -1 : 1; }", "framework": "mocha", "module_name": "sign",
+	}}
+	for {
+		result, err := session.CallTool(t.Context(), request)
+		must(t, err)
+		answer, _ := result.StructuredContent.(map[string]any)
+		if code, _ := answer["test_code"].(string); strings.Contains(code, "assert.equal(sign(-1), -1);") && answer["verified"] == true {
+			return
+		}
+		if answer["job_id"] == nil {
+			t.Fatalf("got %v", answer)
+		}
+		request = &mcp.CallToolParams{Name: "get_job", Arguments: map[string]any{"job_id": answer["job_id"]}}
 	}
 }
 

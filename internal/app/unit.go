@@ -32,6 +32,7 @@ type unitRun struct {
 	shard shard.Shard
 
 	tools     *toolchain.Tools
+	entry     *language.Entry
 	language  language.Language
 	z3        string
 	variables []string

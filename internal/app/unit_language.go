@@ -40,7 +40,7 @@ func (r *unitRun) openLanguage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.Framework != "" && !slices.Contains(entry.Frameworks, r.Framework) {
+	if r.entry = entry; r.Framework != "" && !slices.Contains(entry.Frameworks, r.Framework) {
 		return diag.New("Unsupported framework for %s: %s", entry.Name, r.Framework).Hint("use %s", strings.Join(entry.Frameworks, " or "))
 	}
 	if r.tools, err = toolchain.New(r.Offline, r.notice); err != nil {
@@ -180,9 +180,9 @@ func (r *unitRun) sourceFromCode() ([]language.Source, func(), error) {
 		return nil, nil, err
 	}
 	remove := func() { _ = os.RemoveAll(folder) }
-	source, err := r.language.Adopt(realPath(folder), cmp.Or(r.ModuleName, unnamedModule), r.Language)
+	source, text, err := r.language.Adopt(realPath(folder), cmp.Or(r.ModuleName, unnamedModule), r.Language, r.Code)
 	if err == nil {
-		err = errors.Join(os.MkdirAll(filepath.Dir(source.Path), 0o700), os.WriteFile(source.Path, []byte(r.Code), 0o600))
+		err = errors.Join(os.MkdirAll(filepath.Dir(source.Path), 0o700), os.WriteFile(source.Path, []byte(text), 0o600))
 	}
 	if err != nil {
 		remove()

@@ -38,7 +38,7 @@ func (m *unitModule) selectTargets(all []*unit.Callable) ([]*unit.Callable, erro
 		return !slices.ContainsFunc(m.Functions, func(name string) bool { return isNamed(t, name, names) })
 	})
 	if len(selected) == 0 && (len(m.crashes) == 0 || len(all) == 0) {
-		return nil, diag.At(at, "%w: the module has no public function or method", errNoTargets).Hint("--function also takes a private name")
+		return nil, diag.At(at, "%w: the module has no public function or method", errNoTargets).Hint("%s", m.entry.NoTargets)
 	}
 	return selected, nil
 }

@@ -7,9 +7,11 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/jscode"
 	"github.com/testwright/testwright/internal/toolchain"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/crashlog"
@@ -23,6 +25,7 @@ import (
 var Entry = language.Entry{
 	Name: crashlog.JavaScript, Frameworks: project.Frameworks, Extensions: project.Extensions,
 	Manifests: []string{"package.json", "tsconfig.json"}, Open: open,
+	NoTargets: "a test can reach only what the module defines and exports; --function also takes a name that starts with _",
 }
 
 // runnerVersions are what is installed into the cache for a project that lacks the runner.
@@ -35,6 +38,8 @@ var dialect = unit.Dialect{
 var (
 	pythonCode = regexp.MustCompile(`(?m)^\s*(async\s+)?def \w+.*\(|^class \w+(\(.*\))?:`)
 	scriptCode = regexp.MustCompile(`(?m)^\s*export\s|\bfunction\b[\s*]*[\w$]*\s*[(<]|\bexports\b\s*[.=]|^\s*(const|let|var)\s|^\s*class\s.*\{`)
+	exporting  = regexp.MustCompile(`(?m)^\s*export\b|\bexports\b`)
+	definition = regexp.MustCompile(`(?m)^(?:(?:async\s+)?function\b[\s*]*|class\s+|enum\s+)([\w$]+)|^(?:const|let|var)\s+([\w$]+)`)
 	moduleName = regexp.MustCompile(`^[\w$@-][\w$.@-]*(/[\w$@-][\w$.@-]*)*$`)
 )
 
@@ -88,9 +93,9 @@ func (w *workspace) Find(module string) (language.Source, error) {
 		Hint("name the file of %s", module)
 }
 
-func (w *workspace) Adopt(folder, name, variant string) (language.Source, error) {
+func (w *workspace) Adopt(folder, name, variant, code string) (language.Source, string, error) {
 	if name = strings.TrimPrefix(name, "./"); !moduleName.MatchString(name) {
-		return language.Source{}, diag.New("%q is not the name of a module", name).Hint("use a relative path, such as price or src/price")
+		return language.Source{}, "", diag.New("%q is not the name of a module", name).Hint("use a relative path, such as price or src/price")
 	}
 	path := filepath.Join(folder, filepath.FromSlash(name))
 	if !project.IsCode(path) {
@@ -98,7 +103,26 @@ func (w *workspace) Adopt(folder, name, variant string) (language.Source, error)
 	}
 	source := w.project.Source(path)
 	source.Label, w.adopted = name, folder
-	return source, nil
+	return source, w.withExports(source, code), nil
+}
+
+// withExports exports the functions and classes of a snippet that exports nothing.
+func (w *workspace) withExports(source language.Source, code string) string {
+	var names []string
+	for _, match := range definition.FindAllStringSubmatch(code, -1) {
+		if name := match[1] + match[2]; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 || exporting.MatchString(code) {
+		return code
+	}
+	statement := "export " + jscode.Object(names...) + ";"
+	if !project.IsTypeScript(source.Path) && !w.packageOf(source).IsModule && w.Framework(source) != "vitest" {
+		statement = "module.exports = " + jscode.Object(names...) + ";"
+	}
+	w.project.Warn(source.Path, "the code exports nothing, and the tests need this line in it: "+statement)
+	return code + "\n" + statement + "\n"
 }
 
 // placeOf returns where a file is in the project. Source text from the request is taken to lie in its root.

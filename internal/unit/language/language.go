@@ -22,6 +22,8 @@ type Entry struct {
 	Extensions []string
 	// Manifests are the names of files that mark a folder as a project in this language.
 	Manifests []string
+	// NoTargets is the hint for a module with nothing to test.
+	NoTargets string
 	Open      func(ctx context.Context, settings Settings) (Language, error)
 }
 
@@ -58,9 +60,9 @@ type Language interface {
 	// Expand turns files and folders into sources, sorted by path. Find gives the module that a name imports.
 	Expand(paths []string) ([]Source, error)
 	Find(module string) (Source, error)
-	// Adopt says where in a temporary folder to put source text, for tests that import it by a name.
+	// Adopt says what to put where in a temporary folder, so that tests can import source text by a name.
 	// variant is the language as the request named it, or "".
-	Adopt(folder, name, variant string) (Source, error)
+	Adopt(folder, name, variant, code string) (source Source, text string, err error)
 	// TestPaths says where each source's tests go, by the source's path: in the folder out, unless that is "".
 	TestPaths(sources []Source, out string) map[string]string
 	Framework(Source) string

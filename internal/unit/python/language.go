@@ -21,6 +21,7 @@ import (
 var Entry = language.Entry{
 	Name: crashlog.Python, Frameworks: []string{"pytest", "unittest"}, Extensions: []string{".py"},
 	Manifests: []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py", "__init__.py"},
+	NoTargets: "--function also takes a private name",
 	Open:      open,
 }
 
@@ -82,14 +83,14 @@ func (w *workspace) Find(module string) (language.Source, error) {
 	return w.remember(source), err
 }
 
-func (w *workspace) Adopt(folder, name, _ string) (language.Source, error) {
+func (w *workspace) Adopt(folder, name, _, code string) (language.Source, string, error) {
 	if !moduleName.MatchString(name) {
-		return language.Source{}, diag.New("%q is not the name of a module", name).Hint("use a name that `import` takes, such as pricing or shop.pricing")
+		return language.Source{}, "", diag.New("%q is not the name of a module", name).Hint("use a name that `import` takes, such as pricing or shop.pricing")
 	}
 	path := filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(name, ".", "/"))+".py")
 	source := w.remember(project.Source{Path: path, Module: name, ImportRoot: folder, Importable: true})
 	source.Label, w.adopted = name, true
-	return source, nil
+	return source, code, nil
 }
 
 func (w *workspace) TestPaths(sources []language.Source, out string) map[string]string {

@@ -267,7 +267,9 @@ func (b *body) call(call *unit.Call, on string) string {
 			args[i] = map[bool]string{true: "(" + args[i] + ")", false: args[i]}[strings.Contains(args[i], "=>")] + " as never"
 		}
 	}
-	callee := func(text string) string { return map[bool]string{true: b.subject(text), false: text}[b.casts == AllCasts] }
+	callee := func(text string) string {
+		return map[bool]string{true: b.subject(text), false: text}[b.casts == AllCasts]
+	}
 	if on = callee(on); strings.HasPrefix(on, "await ") {
 		on = "(" + on + ")"
 	}

@@ -52,11 +52,12 @@ type Project struct {
 // Open starts on the project at root.
 func Open(root string, owner func(path string) (label string, generated bool)) *Project {
 	p := &Project{root: root, owner: owner, packages: map[string]*Package{}}
-	p.Git.Warn = func(dotGit string, err error) { p.warn(dotGit, err.Error()) }
+	p.Git.Warn = func(dotGit string, err error) { p.Warn(dotGit, err.Error()) }
 	return p
 }
 
-func (p *Project) warn(path, message string) { p.warnings.Store(p.Label(path)+": "+message, true) }
+// Warn notes something about a file, for Warnings.
+func (p *Project) Warn(path, message string) { p.warnings.Store(p.Label(path)+": "+message, true) }
 
 // Warnings lists, sorted, what the calls so far skipped or could not read.
 func (p *Project) Warnings() (warnings []string) {
@@ -152,7 +153,7 @@ func (p *Project) walk(top string) (sources, tests []string) {
 		rel, _ := filepath.Rel(top, path)
 		switch {
 		case err != nil:
-			p.warn(path, fmt.Sprintf("skipped: %v", errors.Unwrap(err)))
+			p.Warn(path, fmt.Sprintf("skipped: %v", errors.Unwrap(err)))
 		case rel == ".":
 		case entry.Name()[0] == '.' || ignored(path) || entry.IsDir() && slices.Contains(foreignFolders, entry.Name()):
 			if entry.IsDir() {

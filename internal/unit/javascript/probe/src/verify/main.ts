@@ -154,14 +154,17 @@ function tsc(): Report {
     moduleResolution: ts.ModuleResolutionKind.Bundler,
   };
   const own = file ? ts.getParsedCommandLineOfConfigFile(file, {}, host)?.options : {};
-  // Errors that come of the runner's types being left out are on lines of their own, or filtered below.
+  // Only the global types that the file needs are loaded. Errors about any that are missing are passed over.
+  const text = job.texts.join("");
+  const needsJest = text.includes("it.each") && !/["'](vitest|@jest\/globals)["']/.test(text);
+  const types = [...(/["']node:/.test(text) ? ["node"] : []), ...(needsJest ? ["jest"] : [])];
   const options = {
     ...(own?.target ? {} : usual),
     ...own,
     strict: true,
     noEmit: true,
     skipLibCheck: true,
-    types: [],
+    types,
     incremental: false,
     composite: false,
   };
