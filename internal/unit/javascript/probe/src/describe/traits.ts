@@ -60,11 +60,15 @@ export function changesState(source: Source, fn: Fn, seen = new Set<Node>()): bo
  */
 export function withListeners(maker: Callable): Callable {
   const isListener = ({ k, elems }: Type) => k === "func" && (elems?.[0].k ?? "none") === "none";
-  for (const member of (maker.params ?? []).flatMap((param) => param.type.members ?? [])) {
-    const type = [member.type, ...(member.type.k === "union" ? (member.type.elems ?? []) : [])].find(
-      isListener,
-    );
-    if (type && /^on[A-Z]/.test(member.name)) Object.assign(member, { type, optional: false });
+  for (const { type: options } of maker.params ?? []) {
+    for (const member of options.members ?? []) {
+      const choices = member.type.k === "union" ? (member.type.elems ?? []) : [member.type];
+      const type = choices.find(isListener);
+      if (!type || !/^on[A-Z]/.test(member.name)) continue;
+      Object.assign(member, { type, optional: false });
+      // Such a branch should be reached by leaving them out, and not by a value of another type.
+      options.values = [{ k: "dict" }];
+    }
   }
   return maker;
 }

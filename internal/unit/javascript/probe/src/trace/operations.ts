@@ -25,7 +25,7 @@ export const SAMPLES: Record<string, Value> = {
   boolean: { k: "bool", v: "true" },
   undefined: UNDEFINED,
   object: { k: "dict" },
-  function: { k: "func", v: "1" },
+  function: { k: "func", v: "1", items: [UNDEFINED] },
   bigint: made("BigInt", "function", { k: "int", v: "1" }),
   symbol: made("Symbol", "function", str("a")),
   array: { k: "list" },
