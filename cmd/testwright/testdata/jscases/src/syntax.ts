@@ -68,3 +68,5 @@ export function jumps() {
     return -(2 ** 2);
   }
 }
+
+export const lazily = async () => (await import("node:path")).posix.join("a", "b");

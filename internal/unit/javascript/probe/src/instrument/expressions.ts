@@ -286,7 +286,8 @@ export abstract class Expressions extends Rewriter {
   private link(node: Member | Invocation): string {
     if (isMember(node)) return isSealed(node) ? this.pattern(node) : `${RT}.open(${this.reference(node)})`;
     const callee = bare(node.callee);
-    const isSpecial = /^(Super|Import)$/.test(callee.type) || dotted(callee) === "eval";
+    if (callee.type === "Import") return `import(${node.arguments.map((arg) => this.value(arg)).join(", ")})`;
+    const isSpecial = callee.type === "Super" || dotted(callee) === "eval";
     if (isSpecial || (isMember(callee) && isSealed(callee))) {
       return `${this.pattern(callee)}(...${RT}.pass(${this.arguments(node.arguments)}))`;
     }

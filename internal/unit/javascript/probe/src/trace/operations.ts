@@ -181,9 +181,10 @@ function resize(box: Box, delta: number): Hint[] {
   if (!Number.isInteger(delta) || delta === 0 || Math.abs(delta) > 300) return [];
   const input = box.sym?.input;
   if (input) return [{ kind: "resize", var: input, delta }];
-  if (Array.isArray(box.value) && delta > 0 && delta < 8 && trace.lastSplit) {
-    const { text, by } = trace.lastSplit;
-    return trace.swap(text, text.value + (by + text.value.split(by).at(-1)).repeat(delta));
+  if (Array.isArray(box.value) && delta > 0 && delta < 8) {
+    return [...trace.splits].flatMap(([by, text]) =>
+      trace.swap(text, text.value + (by + text.value.split(by).at(-1)).repeat(delta)),
+    );
   }
   return typeof box.value === "string" ? [{ kind: "resize", from: scalar(box.value), delta }] : [];
 }

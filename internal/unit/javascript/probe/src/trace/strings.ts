@@ -187,7 +187,7 @@ model(strings, "split", ({ site, self, args: [by = NOTHING], result }) => {
   if (typeof by.value !== "string") return void decideMatch(site, by.value, self, result.length > 1);
   if (by.value !== "")
     for (const hint of trace.swap(self, inside(self.value, by.value))) trace.hint(site + TRUE, hint);
-  if (by.value !== "") trace.lastSplit = { text: self, by: by.value };
+  if (by.value !== "") trace.splits.set(by.value, self);
   if (!isSymbolic(self) || result.length > 40) return undefined;
   const count =
     by.value === ""

@@ -65,8 +65,8 @@ export class Tracer {
   hints: Hint[] = [];
   /** The arguments of the call that is starting. */
   passed: Box[] = [];
-  /** The text that was split last. A list that nothing else explains likely comes from it. */
-  lastSplit: { text: Box; by: string } | undefined = undefined;
+  /** The last text that each separator split. A list that nothing else explains likely comes from one. */
+  splits = new Map<string, Box>();
 
   private known = new Map<string, number>();
   private variables = new Map<number, Box[]>();
