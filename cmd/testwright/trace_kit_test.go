@@ -45,12 +45,6 @@ func (e *echo) headers(path string) []string {
 	return slices.Clone(e.seen[path])
 }
 
-func (e *echo) forget() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	clear(e.seen)
-}
-
 func (e *echo) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -7,9 +7,7 @@ export function inJson(text: string): string {
 
 export function asJson(value: unknown): string {
   const strings = /"(?:[^"\\]|\\.)*"/g;
-  return JSON.stringify(value).replace(strings, (text) =>
-    text.replace(/\{/g, '\\u007b'),
-  );
+  return JSON.stringify(value).replace(strings, (text) => text.replace(/\{/g, '\\u007b'));
 }
 
 export function withoutBraces(address: string): string {

@@ -58,8 +58,7 @@ export function refuseNested(names: string[]) {
 export function savedValues(): any {
   return new Proxy(Object.create(null), {
     get: (_, name) =>
-      pm.variables.get(String(name)) ??
-      fail(`No earlier request gave ${String(name)}`),
+      pm.variables.get(String(name)) ?? fail(`No earlier request gave ${String(name)}`),
     set(_, name, value) {
       pm.collectionVariables.set(String(name), value);
       pm.variables.set(String(name), value);

@@ -41,9 +41,7 @@ export function readAnswer(response: any): Partial<Answer> {
 
 export function readCookies(request: any): Record<string, string> {
   const cookies = request.options.cookieJar?.toJSON().cookies ?? [];
-  return Object.fromEntries(
-    cookies.map((cookie: any) => [cookie.key, cookie.value]),
-  );
+  return Object.fromEntries(cookies.map((cookie: any) => [cookie.key, cookie.value]));
 }
 
 /** Hides a character from httpyac, which reads what it puts into a request again as a template. */
@@ -58,15 +56,13 @@ export function asIs(text: string): string {
 /** Puts back what was hidden, just before the request is sent. */
 export function reveal(request: any) {
   const mark = new RegExp(`~${process.pid}~(\\d+)~`, 'g');
-  const shown = (text: string) =>
-    text.replace(mark, (_, code) => String.fromCharCode(code));
+  const shown = (text: string) => text.replace(mark, (_, code) => String.fromCharCode(code));
   for (const [name, value] of Object.entries(request.headers)) {
     if (typeof value === 'string') request.headers[name] = shown(value);
   }
   const { body } = request;
   if (typeof body === 'string') request.body = shown(body);
-  else if (body)
-    request.body = Buffer.from(shown(body.toString('latin1')), 'latin1');
+  else if (body) request.body = Buffer.from(shown(body.toString('latin1')), 'latin1');
 }
 
 /** A browser posts again only after a 307 or a 308. httpyac also would after a 302. */
@@ -77,9 +73,7 @@ export function redirectAsBrowser(request: any) {
     posts &&= response.statusCode >= 307;
     if (!posts) return;
     Object.assign(next, { method: 'POST', body: request.body });
-    next.headers['content-length'] = String(
-      Buffer.byteLength(request.body ?? ''),
-    );
+    next.headers['content-length'] = String(Buffer.byteLength(request.body ?? ''));
   };
   request.options ??= {};
   request.options.methodRewriting = false;

@@ -233,7 +233,7 @@ test("a recording and a scenario become tests, and a failing one explains itself
     test_name: "opens",
     assertions: { console: { enabled: false } },
   });
-  assert.match(made.test_code, /test\(.opens.[^]*Postage/);
+  assert.match(made.test_code, /test\(.opens.*Postage/s);
   assert.doesNotMatch(made.test_code, /no scales/);
   await call("stop_recording", {});
   assert.match((await call("get_reproduction_script", {})).test_code, /\/\/.*no scales/);
