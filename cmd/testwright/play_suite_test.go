@@ -73,15 +73,16 @@ func TestASuiteIsWrittenOnceAndKeepsItsRepairs(t *testing.T) {
 
 	redesign()
 	if tests, _ = w.play(t, 0, "t", "--self-healing"); tests[written].Status != "healed" {
-		t.Errorf("%+v", tests)
+		t.Fatalf("%+v", tests)
 	}
+	repairs := tests[written].Heals
 	testkit.Write(t, w.dir, map[string]string{"t/suite.yaml": text + "    - prompt: Click Save draft\n      acceptance: Draft kept appears\n"})
 	before := tree(t.Fatal, w.dir)
 	if w.play(t, 1, "t", "--frozen"); !maps.Equal(before, tree(t.Fatal, w.dir)) {
 		t.Error("a frozen run wrote a stale file again")
 	}
 	w.play(t, 0, "t")
-	if now := w.read(t, written); !strings.Contains(now, "click role=button name=Save exact=true\n") || !strings.Contains(now, `text="Draft kept"`) {
+	if now := w.read(t, written); !strings.Contains(now, "click "+repairs[0].To+"\n") || !strings.Contains(now, `text="Draft kept"`) {
 		t.Error(now)
 	}
 }

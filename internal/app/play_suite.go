@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -61,10 +62,20 @@ func (r *playRun) suiteJobs(path string) (jobs []*playJob, err error) {
 	r.warn(warnings...)
 	faults := []error{err}
 	for _, test := range tests {
+		r.redactVariables(test)
 		t := &suiteTest{r, test, path, &playJob{path: r.writtenPath(path, test), suite: r.relative(path)}}
 		jobs, faults = append(jobs, t.job), append(faults, r.shown(t.plan()))
 	}
 	return jobs, errors.Join(faults...)
+}
+
+// redactVariables keeps what a page shows of a test's variables out of its fingerprints and its timeline.
+func (r *playRun) redactVariables(test *suite.Test) {
+	for _, variable := range test.Variables() {
+		if value, _ := r.lookupEnv(variable.Text); len(value) >= shortestSecret && !strings.Contains(value, "://") {
+			r.Store.Redact = append(slices.Clip(r.Store.Redact), regexp.QuoteMeta(value))
+		}
+	}
 }
 
 func (r *playRun) writtenPath(suitePath string, test *suite.Test) string {

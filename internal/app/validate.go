@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/author"
 	"github.com/testwright/testwright/internal/flow/author/suite"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/scenario"
@@ -80,7 +82,12 @@ func validators(env Env) []validator {
 		kind: "suite",
 		find: func(source string) ([]string, error) { return scenario.FilesUnder(source, env.isSuite), nil },
 		read: func(path string) (*flow.Flow, []string, error) {
-			_, warnings, err := env.readSuite(path)
+			tests, warnings, err := env.readSuite(path)
+			for _, test := range tests {
+				for _, line := range author.FreeForm(test) {
+					warnings = append(warnings, fmt.Sprintf("%s: only a model can write %q", line.Pos, line.Text))
+				}
+			}
 			return nil, warnings, err
 		},
 	}, {

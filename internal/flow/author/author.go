@@ -169,6 +169,18 @@ func (s *said) answer(with sentence.Intent) {
 	s.Text, s.dialogs = s.Text+", and "+with.Text, append(s.dialogs, dialog)
 }
 
+// FreeForm returns the sentences of a test that only a model can write.
+func FreeForm(test *suite.Test) (lines []suite.Line) {
+	for _, job := range test.Jobs {
+		for _, s := range sentencesOf(job) {
+			if s.Verb == sentence.Unknown {
+				lines = append(lines, suite.Line{Text: s.Text, Pos: s.at})
+			}
+		}
+	}
+	return lines
+}
+
 // ownOpening returns the address that a test without a url begins by visiting, if it does.
 func ownOpening(test *suite.Test) string {
 	if first := sentencesOf(test.Jobs[0])[0]; test.URL.Text == "" && first.Verb == sentence.Visit {

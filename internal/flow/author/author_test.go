@@ -62,6 +62,7 @@ var trials = map[string]trial{
 		replies: []string{"navigate url=http://127.0.0.1:1/", "fill css=input value=${HOME}", "screenshot path=x.png"},
 		failure: "attempt 3 of 3",
 	},
+	"a model skips nothing": {prompt: "Buy some jam", replies: []string{"assert_visible text=jam", "# cannot: none is left"}, failure: "none is left"},
 	"a model keeps the expected value": {
 		prompt:  `Verify that it all adds up to "16 euros"`,
 		replies: []string{`assert_text css=#total value="15 euros"`, `assert_visible text=euros`, `assert_text css=#total value="16 euros"`},

@@ -33,6 +33,8 @@ type consultation struct {
 	failures []string
 	// owed is what the checks must expect: the sentence's particulars, and whatever a check that failed expected.
 	owed []string
+	// hasActed is set once a command has done something. Checks alone would skip an instruction.
+	hasActed bool
 }
 
 // consult has the model write a sentence's commands. They are held to the rules in reply.go before any runs.
@@ -80,7 +82,8 @@ func (c *consultation) follow(ctx context.Context, r *reply) *stop {
 			return stopped
 		}
 		c.owed = without(c.owed, command.expects)
-		if !command.isCheck {
+		if command.isAction {
+			c.hasActed = true
 			c.session.Settle(ctx, 0)
 		}
 		if origin := originOf(c.page().URL()); !slices.Contains(c.origins, origin) {

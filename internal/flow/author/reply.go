@@ -24,9 +24,9 @@ type reply struct {
 }
 
 type command struct {
-	line    string // as we spell it
-	isCheck bool
-	expects []string
+	line     string // as we spell it
+	isAction bool   // it is neither a check nor a wait
+	expects  []string
 }
 
 const (
@@ -76,6 +76,9 @@ func (c *consultation) read(text string) (*reply, *stop) {
 	if len(r.commands) == 0 || len(r.commands) > mostCommands {
 		return nil, unknown("its reply has %d commands, and must have from 1 to %d", len(r.commands), mostCommands)
 	}
+	if acts := slices.ContainsFunc(r.commands, func(c command) bool { return c.isAction }); !acts && !c.hasActed && !c.IsClaim && !r.wantsMore {
+		return nil, unknown("its reply does nothing, and the sentence asks for something to be done")
+	}
 	if missing := without(c.owed, expected); len(missing) > 0 && !r.wantsMore {
 		return nil, unknown("its checks must expect %q", missing[0])
 	}
@@ -90,7 +93,8 @@ func (c *consultation) command(line string) (command, error) {
 		return command{}, err
 	}
 	step := file.Flow.Steps[0]
-	spelled := command{line: oxtest.Commands(file.Flow, step), isCheck: len(step.Checks) > 0}
+	isCheck, isWait := len(step.Checks) > 0, step.Action.Kind == flow.WaitFor || step.Action.Kind == flow.WaitForLoad
+	spelled := command{line: oxtest.Commands(file.Flow, step), isAction: !isCheck && !isWait}
 	for _, variable := range variablesIn.FindAllStringSubmatch(spelled.line, -1) {
 		if _, isKnown := c.secrets.values[variable[1]]; !isKnown {
 			return command{}, fmt.Errorf("the test has no variable %s", variable[1])
@@ -102,9 +106,9 @@ func (c *consultation) command(line string) (command, error) {
 		}
 	}
 	switch a := step.Action; {
-	case step.Tab != 0 || step.Opens != 0 || step.Timeout > longestWait || spelled.isCheck && step.Checks[0].Timeout > longestWait:
+	case step.Tab != 0 || step.Opens != 0 || step.Timeout > longestWait || isCheck && step.Checks[0].Timeout > longestWait:
 		err = errors.New("it may use no other tab and no long timeout")
-	case spelled.isCheck:
+	case isCheck:
 		spelled.expects, err = c.expectedBy(step.Checks[0])
 	case c.IsClaim:
 		err = errors.New("only checks can show that something holds")

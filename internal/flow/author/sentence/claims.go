@@ -79,11 +79,12 @@ var claims = []rule{
 	// In "the task list shows", list is no verb. So the forms that cannot be nouns come first.
 	on(`(.+?) (`+doesNot+` )?(?:now |still )?(?:shows|displays|contains?|says?|reads|includes?|has|have|is showing):? (exactly )?(.+)`, (*parser).shows),
 	on(`(.+?) (`+doesNot+` )`+show+`:? (exactly )?(.+)`, (*parser).shows),
+	on(`(.+) load()`, state(flow.Visible)),
 	on(`(.+) ()`+show+`:? (exactly )?(.+)`, (*parser).shows),
 	on(`(.+?) (?:is|be|equals?) (not )?(?:exactly |set to |now )?()(`+token+`|\$\{\w+\}|[$€£]?\d\S*)`, func(p *parser, m []string) []Intent {
 		return p.shows([]string{m[0], m[1], m[2], "exactly", m[4]})
 	}),
-	on(`(.+) (?:open|load)()`, state(flow.Visible)),
+	on(`(\D.*) open()`, state(flow.Visible)),
 	on(`(.+) close()`, state(flow.Hidden)),
 	on(`(`+token+`|\d+ [\w -]+)()`, state(flow.Visible)),
 }

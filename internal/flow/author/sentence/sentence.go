@@ -79,6 +79,7 @@ var (
 	abbreviation = regexp.MustCompile(`\b(?:Mr|Mrs|Ms|Dr|St|No|\p{Lu})$`)
 	connector    = pattern(`,? (?:and then|then|and|but) |, `)
 	courtesy     = pattern(`^(?:(?:please|now|first|next|then|finally|and|also|afterwards|after that|given|when),? )*(?:I |we |the user )?`)
+	statement    = pattern(`^(?:(?:the|there|an?|no|each|every|all|only|it|you|\d+) |` + token + `)`)
 	placeFirst   = pattern(`^((?:in|inside|within|on|for) [^,]+), (.+)$`)
 )
 
@@ -92,7 +93,7 @@ func parse(line string, claimsOnly bool) (intents []Intent) {
 			understood = p.clauses(s)
 		}
 		if understood == nil {
-			understood = []Intent{{Text: p.restore(s), IsClaim: claimsOnly || checkVerb.MatchString(s)}}
+			understood = []Intent{{Text: p.restore(s), IsClaim: claimsOnly || checkVerb.MatchString(s) || statement.MatchString(s)}}
 		}
 		intents = append(intents, understood...)
 	}

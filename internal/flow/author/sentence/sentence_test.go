@@ -56,6 +56,7 @@ func TestInstructions(t *testing.T) {
 		"If there is a banner, click Close": "?",
 		"Add 2 products to cart":            "?",
 		"Filter to show only active items":  "?",
+		"Wait for the task list to load":    "visible <list task>",
 		"Wait until the spinner disappears": "hidden <spinner>",
 		`Wait for "Saved" to appear`:        "visible <Saved>",
 		`Expect the title to be "Board"`:    "title == Board",
