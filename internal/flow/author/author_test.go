@@ -112,12 +112,12 @@ func (c trial) run(t *testing.T, browser *play.Browser, url string) {
 	if f := result.Failure; f != nil {
 		failure = f.Step + ": " + f.Message
 	}
-	if t.Log(result.Text); (failure == "") != (c.failure == "") || !strings.Contains(failure, c.failure) {
+	if (failure == "") != (c.failure == "") || !strings.Contains(failure, c.failure) {
 		t.Fatalf("the failure is %q, want %q", failure, c.failure)
 	}
 	for _, want := range c.commands {
 		if !strings.Contains(result.Text, want) {
-			t.Errorf("no command has %s", want)
+			t.Errorf("no command has %s:\n%s", want, result.Text)
 		}
 	}
 	if len(questions) != len(c.replies) || len(questions) > 1 && !strings.Contains(questions[1], c.replies[0]) {

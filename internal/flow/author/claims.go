@@ -67,9 +67,24 @@ func quoted(words string) (pattern flow.Text) {
 	return pattern
 }
 
-var digitAtEdge = regexp.MustCompile(`^\d|\d$`)
+var (
+	firstDigit  = regexp.MustCompile(`^\d`)
+	lastDigit   = regexp.MustCompile(`\d$`)
+	digitAtEdge = regexp.MustCompile(`^\d|\d$`)
+)
 
-// expectation keeps "5 open" from being satisfied by 15 open.
+// wholeNumbers is a pattern that keeps "5 open" from being satisfied by 15 open, or 5 by 5.99.
+func wholeNumbers(words string) flow.Text {
+	pattern := quoted(words)
+	if firstDigit.MatchString(words) {
+		pattern = `(?<!\d[.,]?)` + pattern
+	}
+	if lastDigit.MatchString(words) {
+		pattern += `(?![.,]?\d)`
+	}
+	return pattern
+}
+
 func expectation(s sentence.Intent) flow.Expect {
 	pattern := quoted(s.Value)
 	switch {
@@ -79,8 +94,8 @@ func expectation(s sentence.Intent) flow.Expect {
 		pattern = "^" + pattern
 	case s.Second == "$":
 		pattern += "$"
-	case s.Op == flow.Contains && digitAtEdge.MatchString(s.Value) && pattern.IsLiteral():
-		pattern = flow.Text(ground.Bounded(s.Value))
+	case s.Op == flow.Contains && digitAtEdge.MatchString(s.Value):
+		pattern = wholeNumbers(s.Value)
 	case !s.Negated:
 		return flow.Expect{Op: s.Op, Value: suite.Text(s.Value)}
 	}
@@ -139,8 +154,8 @@ func (a *author) noErrors() (flow.Check, *stop) {
 // textTarget finds some words wherever they are shown, inside an element if one is given.
 func (a *author) textTarget(words string, inside *ground.Node) (*flow.Target, *stop) {
 	l := element.Locator{By: element.Text, Value: string(suite.Text(words)), Nth: new(0), Visible: true}
-	if digitAtEdge.MatchString(words) && flow.Text(l.Value).IsLiteral() {
-		l.Value, l.Pattern = ground.Bounded(words), true
+	if digitAtEdge.MatchString(words) {
+		l.Value, l.Pattern = string(wholeNumbers(words)), true
 	}
 	if inside != nil {
 		place, stopped := a.locate(inside, ground.Read)
@@ -263,6 +278,9 @@ func (a *author) shows(page ground.Page, isSettled bool, s sentence.Intent) (flo
 	case stopped != nil:
 	case it.Tag == "select": // its text is that of all its options
 		check.Target = &flow.Target{Locators: []element.Locator{{By: element.CSS, Value: "option:checked", Within: &it.target.Locators[0]}}}
+	case it.Tag == "tr" && s.Op == flow.Contains && !s.Negated: // its cells run together, and so would their numbers
+		check = flow.Check{Kind: flow.Visible}
+		check.Target, stopped = a.textTarget(s.Value, it.Node)
 	case it.IsField() && !it.IsEditable:
 		check.Kind = flow.HasValue
 	}

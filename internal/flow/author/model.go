@@ -94,14 +94,14 @@ func (c *consultation) follow(ctx context.Context, r *reply) *stop {
 	return nil
 }
 
-// question holds the user's words as they wrote them. All that comes from the page is redacted.
+// question is redacted but for the sentence in hand, which the model cannot write without.
 func (c *consultation) question() string {
 	var q strings.Builder
 	q.WriteString("TEST\n")
 	for _, job := range c.test.Jobs {
-		fmt.Fprintf(&q, "Job %s:\n%s", job.Name, textOf(job.Prompt))
+		fmt.Fprintf(&q, "Job %s:\n%s", job.Name, c.Redact(textOf(job.Prompt)))
 		if job.Acceptance != nil {
-			q.WriteString("Then it must hold that:\n" + textOf(job.Acceptance))
+			q.WriteString("Then it must hold that:\n" + c.Redact(textOf(job.Acceptance)))
 		}
 	}
 	q.WriteString("\nDONE SO FAR\n")

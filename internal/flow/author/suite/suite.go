@@ -80,13 +80,15 @@ var (
 	jobsKey     = regexp.MustCompile(`(?m)(^[ \t]+|[{,]\s*)["']?jobs["']?\s*:`)
 	promptKey   = regexp.MustCompile(`\b(prompt|acceptance)["']?\s*:`)
 	urlKey      = regexp.MustCompile(`(?m)^[ \t]+url\s*:`)
-	otherFormat = regexp.MustCompile(`(?m)^(steps|jobs|actions|assertions|services|workflows|stages|play|model)\s*:`)
+	otherFormat = regexp.MustCompile(`(?m)^(steps|jobs|services|workflows|stages)\s*:`)
+	settings    = regexp.MustCompile(`(?m)^(play|model)\s*:`) // testwright.yaml has jobs and a url too
 )
 
 // Is tells a suite from other YAML by its words, so that one with a fault is still known for what it is.
 func Is(file *tree.File) bool {
 	hasJobs, hasPrompt := jobsKey.MatchString(file.Text), promptKey.MatchString(file.Text)
-	return (hasJobs && hasPrompt || (hasJobs || hasPrompt) && urlKey.MatchString(file.Text)) && !otherFormat.MatchString(file.Text)
+	hasURL := urlKey.MatchString(file.Text) && !settings.MatchString(file.Text)
+	return (hasJobs && hasPrompt || (hasJobs || hasPrompt) && hasURL) && !otherFormat.MatchString(file.Text)
 }
 
 // longestStem is in characters, and leaves room for the suffixes within a file name's 255 bytes.
