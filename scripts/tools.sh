@@ -75,20 +75,50 @@ make_venv() {
 	"$1/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$3"
 }
 
+# together COMMAND... runs the commands side by side, and fails if any of them does.
+together() {
+	local command job jobs=() status=0
+	for command; do
+		"$command" &
+		jobs+=($!)
+	done
+	for job in "${jobs[@]}"; do wait "$job" || status=$?; done
+	return $status
+}
+
 install_test_tools() {
-	local version part requirements=$root/scripts/requirements.txt
+	local version python
 	have go || die "Go is not on PATH"
 	have npm || die "Node and npm are not on PATH"
+	# A missing Python is fetched here, once, and not by each of the installations that need it.
+	for version in "${other_pythons[@]}"; do
+		[[ -f $tools/python$version/.stamp ]] || find_python "$version"
+	done
+	together install_pythons install_node_packages install_servers install_parts "$@"
+}
+
+install_pythons() {
+	local version requirements=$root/scripts/requirements.txt
 	once "$tools/venv" "$(<"$requirements")" make_venv "$tools/venv" any "$requirements"
 	requirements=$root/scripts/requirements-pythons.txt
 	for version in "${other_pythons[@]}"; do
 		once "$tools/python$version" "$(<"$requirements")" \
 			make_venv "$tools/python$version" "$version" "$requirements"
 	done
+}
+
+install_node_packages() {
 	npm_ci "$root"
 	npm_ci "$mcp_client"
+}
+
+install_servers() {
 	find_browser || from_debian chromium
 	find_postgres || from_debian postgresql
+}
+
+install_parts() {
+	local part
 	for part in "$root"/scripts/tools.d/*.sh; do
 		# shellcheck source=/dev/null
 		source "$part"

@@ -66,6 +66,19 @@ func (t Text) Expand(value func(Part) string) string {
 	return out.String()
 }
 
+// MapLiterals changes the parts that are not references.
+func (t Text) MapLiterals(change func(string) string) Text {
+	var out Text
+	for _, part := range t.Parts() {
+		if part.Kind == 0 {
+			out += Text(change(part.Text))
+		} else {
+			out += Ref(part.Kind, part.Text)
+		}
+	}
+	return out
+}
+
 // String spells it for messages and titles, with ${name} for a reference.
 func (t Text) String() string {
 	return t.Expand(func(ref Part) string { return "${" + ref.Text + "}" })

@@ -37,6 +37,9 @@ func inputSchema[In any]() (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{} // some models' tool APIs refuse an object without
+	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
 		if field.Anonymous {
 			continue

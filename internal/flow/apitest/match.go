@@ -74,7 +74,7 @@ func queryOf(r *flow.Request) []flow.Pair {
 	_, query, _ := strings.Cut(string(r.URL.Path), "?")
 	for parameter := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
 		name, value, _ := strings.Cut(parameter, "=")
-		pairs = append(pairs, flow.Pair{Name: decode(name), Value: mapLiterals(flow.Text(value), decode)})
+		pairs = append(pairs, flow.Pair{Name: decode(name), Value: flow.Text(value).MapLiterals(decode)})
 	}
 	return pairs
 }

@@ -50,21 +50,9 @@ func percentEncode(s string) string { return strings.ReplaceAll(url.QueryEscape(
 // encodeUnsafe leaves alone what an address may hold, its escapes included.
 func encodeUnsafe(s string) string { return unsafeInURL.ReplaceAllStringFunc(s, percentEncode) }
 
-func mapLiterals(t flow.Text, change func(string) string) flow.Text {
-	var out flow.Text
-	for _, part := range t.Parts() {
-		if part.Kind == 0 {
-			out += flow.Text(change(part.Text))
-		} else {
-			out += flow.Ref(part.Kind, part.Text)
-		}
-	}
-	return out
-}
-
 // spell writes a text with its literals escaped and a variable for each reference.
 func (s *Script) spell(t flow.Text, escape func(string) string, as Encoding) string {
-	return mapLiterals(t, escape).Expand(func(ref flow.Part) string { return s.Placeholder(Slot{Ref: ref, As: as}) })
+	return t.MapLiterals(escape).Expand(func(ref flow.Part) string { return s.Placeholder(Slot{Ref: ref, As: as}) })
 }
 
 // Address spells the address of a request as its server, and the rest.

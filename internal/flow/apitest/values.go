@@ -77,7 +77,7 @@ func (b *binding) ref(ref flow.Part) flow.Value {
 
 // escaped binds a text in which values must be escaped.
 func (b *binding) escaped(t flow.Text, escape func(string) string) flow.Text {
-	return flow.Text(t.Expand(func(ref flow.Part) string { return string(mapLiterals(jstest.AsText(b.ref(ref)), escape)) }))
+	return flow.Text(t.Expand(func(ref flow.Part) string { return string(jstest.AsText(b.ref(ref)).MapLiterals(escape)) }))
 }
 
 func (b *binding) text(t flow.Text) flow.Text {

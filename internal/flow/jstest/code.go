@@ -169,7 +169,7 @@ func (t *template) regexp() string {
 		return literal
 	}
 	source := placeholder.ReplaceAllStringFunc(literal[1:len(literal)-1], func(s string) string {
-		return string(mapLiterals(AsText(t.lookUp(placeholder.FindStringSubmatch(s)[1])), jscode.QuoteRegexp))
+		return string(AsText(t.lookUp(placeholder.FindStringSubmatch(s)[1])).MapLiterals(jscode.QuoteRegexp))
 	})
 	flags := t.take(len(t.rest) - len(strings.TrimLeft(t.rest, "dgimsuvy")))
 	pattern := t.Regexp(flow.Text(source))

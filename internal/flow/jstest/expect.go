@@ -28,7 +28,7 @@ func AsInURL(e flow.Expect) flow.Expect {
 var notPrintable = regexp.MustCompile(`[^!-~]+`)
 
 func encodeAsBrowser(text flow.Text) flow.Text {
-	return mapLiterals(text, func(s string) string { return notPrintable.ReplaceAllStringFunc(s, url.PathEscape) })
+	return text.MapLiterals(func(s string) string { return notPrintable.ReplaceAllStringFunc(s, url.PathEscape) })
 }
 
 var spaces = regexp.MustCompile(`\s+`)
@@ -41,7 +41,7 @@ func AsShown(e flow.Expect) flow.Expect {
 	case flow.Matches:
 		return e
 	}
-	text := mapLiterals(AsText(e.Value), func(s string) string { return spaces.ReplaceAllString(s, " ") })
+	text := AsText(e.Value).MapLiterals(func(s string) string { return spaces.ReplaceAllString(s, " ") })
 	return flow.Expect{Op: e.Op, Value: flow.Text(strings.TrimSpace(string(text)))}
 }
 

@@ -136,7 +136,7 @@ const BaseVariable = "BASE_URL"
 
 // ContainsPattern spells a regular expression that finds a text.
 func (f *File) ContainsPattern(text flow.Text) string {
-	return f.Regexp(mapLiterals(text, jscode.QuoteRegexp))
+	return f.Regexp(text.MapLiterals(jscode.QuoteRegexp))
 }
 
 // Sought spells the text or the pattern of a locator.
@@ -151,7 +151,7 @@ var cssEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\a `, "\r", `\
 
 // AttributeSelector spells the CSS for an attribute with a value.
 func (f *File) AttributeSelector(attribute string, value flow.Text) string {
-	selector := flow.Text("["+attribute+`="`) + mapLiterals(value, cssEscapes.Replace) + `"]`
+	selector := flow.Text("["+attribute+`="`) + value.MapLiterals(cssEscapes.Replace) + `"]`
 	return f.Template(selector, func(ref flow.Part) string { return f.Call("quoteCSS", f.refText(ref)) })
 }
 

@@ -81,7 +81,7 @@ func matchAddress(m *flow.RequestMatch) flow.Text {
 	for _, pair := range m.Query {
 		value := pair.Value
 		if !value.IsLiteral() || !wildcard.MatchString(string(value)) {
-			value = mapLiterals(value, percentEncode)
+			value = value.MapLiterals(percentEncode)
 		}
 		address += flow.Text(separator+percentEncode(pair.Name)+"=") + value
 		separator = "&"
@@ -105,18 +105,6 @@ func (f *File) WideMatch(m *flow.RequestMatch) string {
 }
 
 func percentEncode(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
-
-func mapLiterals(t flow.Text, change func(string) string) flow.Text {
-	var out flow.Text
-	for _, part := range t.Parts() {
-		if part.Kind == 0 {
-			out += flow.Text(change(part.Text))
-		} else {
-			out += flow.Ref(part.Kind, part.Text)
-		}
-	}
-	return out
-}
 
 // AnswerName makes a name for the answer to a request, from its operation or the last word of its path.
 func AnswerName(m *flow.RequestMatch) string {

@@ -246,8 +246,8 @@ export async function watchTimers(context: BrowserContext) {
         return Reflect.apply(target, self, args);
       },
     });
-    const wait = (done: () => void) => start(done, due - performance.now());
-    Reflect.set(window, 'timersDone', () => new Promise<void>(wait));
+    const timersDone = () => new Promise((done) => start(done, due - performance.now()));
+    Reflect.set(window, 'timersDone', timersDone);
   });
   return (page: Page) => page.evaluate('window.timersDone?.()').catch(() => {});
 }

@@ -58,7 +58,7 @@ func (b *builder) request(p *fields, method string) *flow.Request {
 		if strings.Contains(string(request.URL.Path), "?") {
 			separator = "&"
 		}
-		request.URL.Path += flow.Text(separator+url.QueryEscape(pair.Name)+"=") + mapLiterals(pair.Value, url.QueryEscape)
+		request.URL.Path += flow.Text(separator+url.QueryEscape(pair.Name)+"=") + pair.Value.MapLiterals(url.QueryEscape)
 	}
 	headers := p.take("headers")
 	request.Headers = b.pairs(headers, "`headers`")
@@ -137,9 +137,9 @@ func endpointPattern(endpoint flow.Text) (path flow.Text, query []flow.Pair) {
 	written, search, _ := strings.Cut(absoluteURL.ReplaceAllString(string(endpoint), ""), "?")
 	for parameter := range strings.FieldsFuncSeq(search, func(r rune) bool { return r == '&' }) {
 		name, value, _ := strings.Cut(parameter, "=")
-		query = append(query, flow.Pair{Name: unescape(name), Value: mapLiterals(flow.Text(value), unescape)})
+		query = append(query, flow.Pair{Name: unescape(name), Value: flow.Text(value).MapLiterals(unescape)})
 	}
-	path = mapLiterals(flow.Text(written), func(part string) string {
+	path = flow.Text(written).MapLiterals(func(part string) string {
 		return percentEncode(routeParameter.ReplaceAllStringFunc(part, func(segment string) string {
 			return "/{" + cmp.Or(strings.Trim(segment, "/:*"), "any") + "}"
 		}))
@@ -255,7 +255,7 @@ func (b *builder) requestParams(p *fields, r *flow.ResponseCheck) {
 	for _, item := range b.items(n) {
 		for parameter := range strings.SplitSeq(string(b.text(item)), "&") {
 			name, value, hasValue := strings.Cut(parameter, "=")
-			expect := flow.Expect{Op: flow.Equals, Value: mapLiterals(flow.Text(value), unescape)}
+			expect := flow.Expect{Op: flow.Equals, Value: flow.Text(value).MapLiterals(unescape)}
 			if !hasValue {
 				expect, _ = b.optionalExpect(p, flow.Equals, "value")
 			}

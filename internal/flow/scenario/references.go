@@ -155,16 +155,3 @@ func startsWithReference(text flow.Text) bool {
 	parts := text.Parts()
 	return len(parts) > 0 && parts[0].Kind != 0
 }
-
-// mapLiterals changes the parts of a text that are not references.
-func mapLiterals(text flow.Text, change func(string) string) flow.Text {
-	var out flow.Text
-	for _, part := range text.Parts() {
-		if part.Kind == 0 {
-			out += flow.Text(change(part.Text))
-		} else {
-			out += flow.Ref(part.Kind, part.Text)
-		}
-	}
-	return out
-}

@@ -92,7 +92,7 @@ func (s Span) Replace(text string, l element.Locator) (string, error) {
 		}
 		before, after := text[:old.start], text[old.end():]
 		if i == 0 {
-			return before + s.written.respelled(l) + after, nil
+			return before + quotedLike(old.text, s.written.respelled(l)) + after, nil
 		}
 		var ok bool
 		if text, ok = withoutEntry(before, after); !ok {
@@ -100,6 +100,14 @@ func (s Span) Replace(text string, l element.Locator) (string, error) {
 		}
 	}
 	return "", errors.New("the target is not written in one place")
+}
+
+// quotedLike keeps an author's single quotes, where they say the same.
+func quotedLike(old, respelled string) string {
+	if strings.HasSuffix(old, "'") && strings.HasSuffix(respelled, `"`) && strings.Count(respelled, `"`) == 2 && !strings.ContainsAny(respelled, `'\`) {
+		return strings.ReplaceAll(respelled, `"`, "'")
+	}
+	return respelled
 }
 
 // withoutEntry joins the text around an entry of a mapping that is not its first.

@@ -108,6 +108,9 @@ func (b *builder) stepHead(n *tree.Node) (flow.Step, extras, use) {
 		x.captures = cmp.Or(x.captures, f.take("store"))
 	}
 	wait := f.take("wait")
+	if b.isTitled(f) {
+		step.Title = cmp.Or(step.Title, b.description(f.take("title")))
+	}
 	u := b.use(f, b.isAction, "action", "check", "assert")
 	switch {
 	case wait != nil && u.name == "" && x.checks == nil && x.captures == nil:
@@ -120,6 +123,13 @@ func (b *builder) stepHead(n *tree.Node) (flow.Step, extras, use) {
 	}
 	x.system = cmp.Or(x.system, f.take("system"))
 	return step, x, u
+}
+
+// isTitled tells a step's title, which stands before an action in the short form, from a check on the page's.
+func (b *builder) isTitled(f *fields) bool {
+	at := slices.IndexFunc(f.entries, func(e entry) bool { return e.name == "title" })
+	return at >= 0 && !f.has("action", "check", "assert") &&
+		slices.ContainsFunc(f.entries[at+1:], func(e entry) bool { return !e.taken && b.isAction(e.name) })
 }
 
 // description may name a mapping's parameters.

@@ -8,6 +8,7 @@ func TestActions(t *testing.T) {
 		{`{goto: /a}, back, {action: waitForLoad, params: {timeout: 2000}}`, "navigate path: /a\nback\nwait_for_load state: load, timeout: 2000"},
 		{`{action: click, params: {element: "#a"}, wait: 1s, description: Go}`, `click, description: Go selector: "#a", wait: 1000`},
 		{`{click: "#a"}`, `click selector: "#a"`},
+		{`{title: Go, click: "#a"}`, `click, description: Go selector: "#a"`},
 		{`{click: {role: button, text: Save}}`, `click target: { role: button, name: Save`},
 		{`{name: Send, action: click, role: button, params: {name: Save}}`, `click, description: Send target: { role: button, name: Save`},
 		{`{action: click, params: {selector: {text: Save, exact: true}}}`, `click target: { text: Save, exact: true`},
