@@ -110,10 +110,7 @@ func build() error {
 		return nil
 	}
 	*binary = filepath.Join(*work, "testwright")
-	if out, err := command(testkit.Path("."), "go", "build", "-o", *binary, "./cmd/testwright").CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
-	}
-	return nil
+	return testkit.Build(*binary)
 }
 
 func readJSON(path string, into any) error {

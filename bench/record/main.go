@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -47,8 +46,8 @@ func main() {
 
 func run(root string) error {
 	binary := filepath.Join(root, "testwright")
-	if out, err := exec.Command("go", "build", "-o", binary, testkit.Path("cmd/testwright")).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, out)
+	if err := testkit.Build(binary); err != nil {
+		return err
 	}
 	if err := os.WriteFile(filepath.Join(root, "testwright.yaml"), nil, 0o600); err != nil {
 		return err

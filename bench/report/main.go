@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -54,7 +55,7 @@ func measure(tests, events int, keep string) error {
 		b.err = os.Mkdir(keep, 0o755)
 	}
 	binary := filepath.Join(b.root, "testwright")
-	b.run("go", "build", "-C", testkit.Path("."), "-o", binary, "./cmd/testwright")
+	b.err = cmp.Or(b.err, testkit.Build(binary))
 	self, _ := os.Executable() // without it the first row fails
 
 	fmt.Printf("%d tests, %d events\n\n| Work | Wall time | CPU time | Peak memory | Output |\n|---|---|---|---|---|\n", tests, tests*events)

@@ -115,8 +115,8 @@ func measure(count, rounds int, root string) (err error) {
 		return err
 	}
 	binary := filepath.Join(root, "testwright")
-	if out, err := exec.Command("go", "build", "-C", testkit.Path("."), "-o", binary, "./cmd/testwright").CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
+	if err := testkit.Build(binary); err != nil {
+		return err
 	}
 	fmt.Printf("%d scenarios on %d cores; the median of %d runs\n\n", count, runtime.GOMAXPROCS(0), rounds)
 	fmt.Println("| Work | Wall time | CPU time | Peak memory |\n|---|---|---|---|")

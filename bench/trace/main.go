@@ -27,8 +27,8 @@ func main() {
 	log.SetFlags(0)
 	home := testkit.Path(".tools/bench-trace")
 	binary := filepath.Join(home, "testwright")
-	if out, err := exec.Command("go", "build", "-o", binary, testkit.Path("cmd/testwright")).CombinedOutput(); err != nil {
-		log.Fatalf("go build: %v\n%s", err, out)
+	if err := testkit.Build(binary); err != nil {
+		log.Fatal(err)
 	}
 	fmt.Println("| Suite | Tests | Same verdicts | Plain | Run | Wall | Quartiles | CPU |\n|---|--:|--:|--:|---|--:|--:|--:|")
 	for _, s := range suites {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/app"
+	"github.com/testwright/testwright/internal/testkit"
 )
 
 // killTimer ends a program that hangs. It is far above what any run takes, and measures nothing.
@@ -40,8 +41,8 @@ func buildAndRun(m *testing.M) (int, error) {
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		return 1, fmt.Errorf("go build: %w\n%s", err, out)
+	if err := testkit.Build(binary); err != nil {
+		return 1, err
 	}
 	return m.Run(), nil
 }

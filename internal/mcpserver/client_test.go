@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/testwright/testwright/internal/testkit"
 )
 
 // TestRealClient drives the built binary with the protocol's TypeScript client, on real Python.
@@ -19,8 +21,8 @@ func TestRealClient(t *testing.T) {
 		t.Fatalf("the client is not installed; run scripts/test --env: %v", err)
 	}
 	binary := filepath.Join(t.TempDir(), "testwright.exe")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../cmd/testwright").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
+	if err := testkit.Build(binary); err != nil {
+		t.Fatal(err)
 	}
 	node := exec.CommandContext(t.Context(), "node", "--test", "--test-reporter=spec", folder+"/client.test.mjs")
 	node.Env = append(os.Environ(), "TESTWRIGHT_TEST_BINARY="+binary)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -68,4 +69,16 @@ func PlaywrightConfig(t testing.TB, top, use string) string {
 	browser, err := json.Marshal(Browser(t))
 	Must(t, err)
 	return fmt.Sprintf("export default { use: { launchOptions: { executablePath: %s }, %s }, %s };\n", browser, use, top)
+}
+
+// Build compiles testwright to the path binary.
+func Build(binary string) error {
+	binary, err := filepath.Abs(binary)
+	if err != nil {
+		return err
+	}
+	if out, err := exec.Command("go", "build", "-C", Path("."), "-ldflags=-w", "-o", binary, "./cmd/testwright").CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
 }

@@ -36,9 +36,9 @@ func Workshop(keep string) (folder, binary string, clean func(), err error) {
 		return "", "", nil, err
 	}
 	binary = filepath.Join(folder, "testwright")
-	if out, err := exec.Command("go", "build", "-C", testkit.Path("."), "-o", binary, "./cmd/testwright").CombinedOutput(); err != nil {
+	if err := testkit.Build(binary); err != nil {
 		clean()
-		return "", "", nil, fmt.Errorf("go build: %w\n%s", err, out)
+		return "", "", nil, err
 	}
 	return folder, binary, clean, nil
 }

@@ -71,7 +71,7 @@ async function start(t, clientOptions = { versionNegotiation: { mode: "auto" } }
 
   async function call(name, args, options) {
     let result = await client.callTool({ name, arguments: args }, options);
-    while (result.structuredContent.status === "running") {
+    while (result.structuredContent.job_id) {
       result = await client.callTool({
         name: "get_job",
         arguments: { job_id: result.structuredContent.job_id },
@@ -226,7 +226,10 @@ test("a recording and a scenario become tests, and a failing one explains itself
 
   assertFails(await call("generate_test", {}), /no recording/);
   await call("start_recording", { url, headless: true, fresh: true });
-  while (!JSON.stringify(await call("get_session_timeline", {})).includes("Postage")) {
+  for (let left = 300; ; left--) {
+    const seen = JSON.stringify(await call("get_session_timeline", {}));
+    if (seen.includes("page:changed")) break;
+    assert.ok(left, `the page's heading was not recorded: ${seen}`);
     await new Promise((later) => setTimeout(later, 200));
   }
   const made = await call("generate_test", {
