@@ -9,21 +9,21 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // MaxSize is the largest file that Read accepts, in bytes. No system passes on a much larger environment.
 const MaxSize = 1 << 20
 
 var (
-	assignment = regexp.MustCompile(`^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=`)
-	bareExport = regexp.MustCompile(`^export(?:[ \t]+[A-Za-z_]\w*)+[ \t]*(?:#.*)?$`)
-	reference  = regexp.MustCompile(`^\$\{([A-Za-z_]\w*)(?::-([^}\n]*))?\}`)
-	comment    = regexp.MustCompile(`[ \t]#`)
+	assignment = lazyre.New(`^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=`)
+	bareExport = lazyre.New(`^export(?:[ \t]+[A-Za-z_]\w*)+[ \t]*(?:#.*)?$`)
+	reference  = lazyre.New(`^\$\{([A-Za-z_]\w*)(?::-([^}\n]*))?\}`)
+	comment    = lazyre.New(`[ \t]#`)
 )
 
 // Read returns the file's variables as KEY=VALUE, in order of first appearance; a key's last value wins.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // String returns a string literal, in single quotes unless double ones need fewer escapes.
@@ -89,15 +91,15 @@ func Regexp(source string) string {
 }
 
 // goOnly finds syntax that Go takes and JavaScript or TypeScript may not.
-var goOnly = regexp.MustCompile(`\(\?[^:]|\\[pPQ0-9]|\\x\{|\[\^?\]|\[:|(^|[^\\[])[$^][*+?{]|\\[bB][*+?{]`)
+var goOnly = lazyre.New(`\(\?[^:]|\\[pPQ0-9]|\\x\{|\[\^?\]|\[:|(^|[^\\[])[$^][*+?{]|\\[bB][*+?{]`)
 
-var regexpSyntax = regexp.MustCompile(`[\\^$.*+?()[\]{}|]`)
+var regexpSyntax = lazyre.New(`[\\^$.*+?()[\]{}|]`)
 
 // QuoteRegexp returns the source of a regular expression that matches this text.
 func QuoteRegexp(text string) string { return regexpSyntax.ReplaceAllString(text, `\$0`) }
 
 // directive finds what a tool would obey at the start of a comment.
-var directive = regexp.MustCompile(`(?i)^[\s/*]*(@|#|<reference|custom code|testwright format|eslint|prettier-|biome-)`)
+var directive = lazyre.New(`(?i)^[\s/*]*(@|#|<reference|custom code|testwright format|eslint|prettier-|biome-)`)
 
 // Comment returns text as "//" comments, one for each of its lines, with no newline at the end.
 func Comment(text string) string {

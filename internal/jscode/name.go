@@ -1,17 +1,18 @@
 package jscode
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
 	// Only ASCII, because which other letters are allowed depends on the compiler's target.
-	plainName = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
-	nameWord  = regexp.MustCompile(`[A-Za-z0-9]+`)
+	plainName = lazyre.New(`^[A-Za-z_$][\w$]*$`)
+	nameWord  = lazyre.New(`[A-Za-z0-9]+`)
 	reserved  = strings.Fields(`arguments await break case catch class const continue debugger default delete do
 		else enum eval export extends false finally for function if implements import in instanceof interface let
 		new null package private protected public return static super switch this throw true try typeof undefined

@@ -12,11 +12,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const (
@@ -151,7 +152,7 @@ func (c *Client) send(ctx context.Context, body []byte) (string, error) {
 }
 
 // thoughts are what some local models put before their reply.
-var thoughts = regexp.MustCompile(`(?s)^\s*<think>.*?</think>`)
+var thoughts = lazyre.New(`(?s)^\s*<think>.*?</think>`)
 
 // unreachable leaves out the address, which may hold a key. A time-out is not tried again: the server may still be at work.
 func (c *Client) unreachable(err error) error {

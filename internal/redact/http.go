@@ -4,12 +4,12 @@ import (
 	"encoding/base64"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -91,7 +91,7 @@ func (f *finder) cookies(start, end int, hasAttributes bool) {
 	}
 }
 
-var nextCookie = regexp.MustCompile(`, ?[\w.$-]+=[^=]`)
+var nextCookie = lazyre.New(`, ?[\w.$-]+=[^=]`)
 
 func cookieLength(text string, hasAttributes bool) int {
 	if end := strings.IndexAny(text, ";\n"); end >= 0 {

@@ -1,11 +1,12 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
-var attribute = regexp.MustCompile(`([\w:-]+)\s*=\s*(?:\\?"([^"]*?)\\?"|'([^']*)'|([^\s"'>]+)|["']([^"']*)$)`)
+var attribute = lazyre.New(`([\w:-]+)\s*=\s*(?:\\?"([^"]*?)\\?"|'([^']*)'|([^\s"'>]+)|["']([^"']*)$)`)
 
 // tag finds the value of a secret input or meta element, and the text of one such as <password>.
 func (f *finder) tag(at int) {
@@ -83,7 +84,7 @@ func lineAround(text string, at int) (start, end int) {
 	return start + strings.LastIndexByte(text[start:at], '\n') + 1, end
 }
 
-var typing = regexp.MustCompile(`^(?:(?:Fill|Type|Press sequentially) |(?:fill|type|pressSequentially|press_sequentially|send_?[kK]eys)\()`)
+var typing = lazyre.New(`^(?:(?:Fill|Type|Press sequentially) |(?:fill|type|pressSequentially|press_sequentially|send_?[kK]eys)\()`)
 
 // typed finds what a test types into a secret field: in a step's title, as in `Fill "x" getByLabel('Password')`,
 // in a line of source, and in a call log, which names the field on an earlier line.
@@ -123,7 +124,7 @@ func (f *finder) entered(field key, start, end int, value string) {
 	}
 }
 
-var textbox = regexp.MustCompile(`^textbox "((?:[^"\\\n]|\\.)*)"(?: \[[^\]\n]*\])*'?:(?:\n +- /placeholder: .*\n +- text:)? (.+)`)
+var textbox = lazyre.New(`^textbox "((?:[^"\\\n]|\\.)*)"(?: \[[^\]\n]*\])*'?:(?:\n +- /placeholder: .*\n +- text:)? (.+)`)
 
 // textbox finds a field's content in an accessibility snapshot.
 func (f *finder) textbox(at int) {

@@ -1,19 +1,20 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // A form is a kind of secret that can be told from its own text.
 type form struct {
 	starts  string // what it may begin with
-	pattern *regexp.Regexp
+	pattern *lazyre.Regexp
 	name    string
 }
 
 func newForm(name, starts, pattern string) form {
-	return form{starts, regexp.MustCompile("^(?:" + pattern + ")"), name}
+	return form{starts, lazyre.New("^(?:" + pattern + ")"), name}
 }
 
 // formsByStart is by the first two bytes.

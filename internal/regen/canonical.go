@@ -1,10 +1,11 @@
 package regen
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // This file defines which differences are only formatting. Hashes in users' repositories depend on
@@ -222,7 +223,7 @@ func canonicalNumber(lang language, text string) string {
 	return strconv.FormatFloat(value, 'e', -1, 64) + text[len(digits):]
 }
 
-var escapePattern = regexp.MustCompile(`(?s)\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
+var escapePattern = lazyre.New(`(?s)\\(?:x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
 
 // canonicalString returns a prefix, one quote, and the content of the joined parts.
 func canonicalString(lang language, parts []token) string {
@@ -262,7 +263,7 @@ func canonicalString(lang language, parts []token) string {
 }
 
 // fieldPattern finds the expressions of an f-string, which ruff formats as code.
-var fieldPattern = regexp.MustCompile(`\{\{|\{[^{}:!]*`)
+var fieldPattern = lazyre.New(`\{\{|\{[^{}:!]*`)
 
 func canonicalField(field string) string {
 	// f"{x = }" prints its own spaces.

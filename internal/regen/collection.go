@@ -3,11 +3,11 @@ package regen
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // JSON has no comments. So a Postman collection keeps its header in its description, and in place of
@@ -17,7 +17,7 @@ const (
 	rosterDigits = 6
 )
 
-var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
+var firstIndent = lazyre.New(`\n([ \t]+)"`)
 
 // collection is the generated part of a Postman collection, and what a person has added to it.
 type collection struct {

@@ -3,16 +3,16 @@ package regen
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const bom = "\ufeff"
 
-var markerPattern = regexp.MustCompile(`^CUSTOM CODE (START|END)\b`)
+var markerPattern = lazyre.New(`^CUSTOM CODE (START|END)\b`)
 
 // document is a file taken apart. Its lines have no line endings.
 type document struct {

@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/regen/prettier"
 )
 
@@ -18,12 +18,12 @@ import (
 const formatTimeout = time.Minute
 
 var (
-	ruffSection  = regexp.MustCompile(`(?m)^\s*\[+tool\.ruff[\].]`)
-	blackSection = regexp.MustCompile(`(?m)^\s*\[tool\.black\]`)
-	ruffHook     = regexp.MustCompile(`(?m)^[^#\n]*\bid:\s*["']?ruff\b`)
-	ruffFormats  = regexp.MustCompile(`(?m)^[^#\n]*(\bid:\s*["']?ruff-format\b|\[tool\.ruff\.format\])`)
-	blackHook    = regexp.MustCompile(`(?m)^[^#\n]*\bid:\s*["']?black\b`)
-	prettierKey  = regexp.MustCompile(`"prettier"\s*:`)
+	ruffSection  = lazyre.New(`(?m)^\s*\[+tool\.ruff[\].]`)
+	blackSection = lazyre.New(`(?m)^\s*\[tool\.black\]`)
+	ruffHook     = lazyre.New(`(?m)^[^#\n]*\bid:\s*["']?ruff\b`)
+	ruffFormats  = lazyre.New(`(?m)^[^#\n]*(\bid:\s*["']?ruff-format\b|\[tool\.ruff\.format\])`)
+	blackHook    = lazyre.New(`(?m)^[^#\n]*\bid:\s*["']?black\b`)
+	prettierKey  = lazyre.New(`"prettier"\s*:`)
 )
 
 // project is the folders from that of a file up to the root, nearest first.
@@ -43,7 +43,7 @@ func projectOf(path, root string) project {
 }
 
 // says reports whether a file of this name matches the pattern; with a nil pattern, whether one exists.
-func (p project) says(name string, pattern *regexp.Regexp) bool {
+func (p project) says(name string, pattern *lazyre.Regexp) bool {
 	for _, dir := range p {
 		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil && (pattern == nil || pattern.Match(data)) {
 			return true

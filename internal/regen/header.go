@@ -3,12 +3,12 @@ package regen
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 var (
 	// Every later format must keep these words, so that this version can refuse it.
-	stampPattern = regexp.MustCompile(`^testwright format (\d+)\b(?:, hash ([0-9a-f]{16})\b)?`)
+	stampPattern = lazyre.New(`^testwright format (\d+)\b(?:, hash ([0-9a-f]{16})\b)?`)
 	// Python takes "coding:" or "coding=" in a file's first two lines for the name of its encoding.
 	notCoding = strings.NewReplacer("coding:", "coding%3A", "coding=", "coding%3D")
 )

@@ -2,9 +2,10 @@ package regen
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 type kind int
@@ -50,8 +51,8 @@ func (t token) opens() bool  { c := t.mark(); return c == '(' || c == '[' || c =
 func (t token) closes() bool { c := t.mark(); return c == ')' || c == ']' || c == '}' }
 
 var (
-	numberPattern = regexp.MustCompile(`^(?:0[xXoObB]\w+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?[jJn]?)`)
-	stringPrefix  = regexp.MustCompile(`^(?i:[rbuft]|r[bft]|[bft]r)$`)
+	numberPattern = lazyre.New(`^(?:0[xXoObB]\w+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?[jJn]?)`)
+	stringPrefix  = lazyre.New(`^(?i:[rbuft]|r[bft]|[bft]r)$`)
 	// Longest first.
 	longOperators = strings.Fields(`=== !== ... **= //= == != <= >= => -> := ** // << >> && || ?? ?. ++ -- += -= *= /= %= |= &= ^=`)
 )

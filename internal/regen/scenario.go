@@ -1,12 +1,13 @@
 package regen
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // scenarioMarker is one of the comments with which the test of a scenario starts.
-var scenarioMarker = regexp.MustCompile(`^(//|#) (@spec |AUTO-GENERATED: |Generated from: )`)
+var scenarioMarker = lazyre.New(`^(//|#) (@spec |AUTO-GENERATED: |Generated from: )`)
 
 const mostMarkers = 3
 

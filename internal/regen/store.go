@@ -7,12 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/atomicfile"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // historyDepth is how many versions of a file are read from git in search of its base.
@@ -110,7 +110,7 @@ func (s store) findBase(ctx context.Context, d *document) *document {
 }
 
 // rawChange captures the new blob in a line of `git log --raw`.
-var rawChange = regexp.MustCompile(`(?m)^:\d+ \d+ [0-9a-f]+ ([0-9a-f]+) `)
+var rawChange = lazyre.New(`(?m)^:\d+ \d+ [0-9a-f]+ ([0-9a-f]+) `)
 
 func (s store) git(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs"}, args...)...)

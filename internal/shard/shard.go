@@ -4,15 +4,15 @@ package shard
 import (
 	"fmt"
 	"hash/fnv"
-	"regexp"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Shard is part Index, from 1, of Count parts. The zero value is the whole.
 type Shard struct{ Index, Count int }
 
-var form = regexp.MustCompile(`^\d{1,6}/\d{1,6}$`)
+var form = lazyre.New(`^\d{1,6}/\d{1,6}$`)
 
 // Parse reads "I/N". An empty text is the whole.
 func Parse(text string) (s Shard, err error) {

@@ -10,12 +10,13 @@ import (
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	wildcard       = regexp.MustCompile(`\{[^{}/]*\}`)
-	namedOperation = regexp.MustCompile(`(?:^|\})\s*(?:query|mutation|subscription)\s+(\w+)`)
-	firstField     = regexp.MustCompile(`\{\s*(?:\w+\s*:\s*)?(\w+)`)
+	wildcard       = lazyre.New(`\{[^{}/]*\}`)
+	namedOperation = lazyre.New(`(?:^|\})\s*(?:query|mutation|subscription)\s+(\w+)`)
+	firstField     = lazyre.New(`\{\s*(?:\w+\s*:\s*)?(\w+)`)
 )
 
 func describeMatch(m *flow.RequestMatch) string {
@@ -101,7 +102,7 @@ func operationOf(r *flow.Request) string {
 		text, _ := value.(flow.Text)
 		return string(text)
 	}
-	inQuery := func(pattern *regexp.Regexp) string {
+	inQuery := func(pattern *lazyre.Regexp) string {
 		if m := pattern.FindStringSubmatch(field("query")); m != nil {
 			return m[1]
 		}

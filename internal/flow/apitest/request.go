@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,17 +13,18 @@ import (
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Both formats write a variable as {{name}}, and neither has an escape for it. In an address, a form and
 // JSON, the text's own escapes do the job. Elsewhere it is up to each format.
 
 var (
-	headerName  = regexp.MustCompile("^[A-Za-z0-9][-!#$%&'*+.^_`|~A-Za-z0-9]*$")
-	wholeURL    = regexp.MustCompile(`(?i)^https?://`)
-	unsafeInURL = regexp.MustCompile("[^!-~]|[\"<>\\\\^`{|}]")
+	headerName  = lazyre.New("^[A-Za-z0-9][-!#$%&'*+.^_`|~A-Za-z0-9]*$")
+	wholeURL    = lazyre.New(`(?i)^https?://`)
+	unsafeInURL = lazyre.New("[^!-~]|[\"<>\\\\^`{|}]")
 	// unsafeInJSON starts a variable, or is a mark at which httpyac cuts a body.
-	unsafeInJSON = regexp.MustCompile(`\{\{+|\{$|<--->`)
+	unsafeInJSON = lazyre.New(`\{\{+|\{$|<--->`)
 )
 
 // unsendable says why HTTP or a text file cannot carry a request, or returns "".

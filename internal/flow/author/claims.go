@@ -14,6 +14,7 @@ import (
 	"github.com/testwright/testwright/internal/flow/author/sentence"
 	"github.com/testwright/testwright/internal/flow/author/suite"
 	"github.com/testwright/testwright/internal/flow/play"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -68,9 +69,9 @@ func quoted(words string) (pattern flow.Text) {
 }
 
 var (
-	firstDigit  = regexp.MustCompile(`^\d`)
-	lastDigit   = regexp.MustCompile(`\d$`)
-	digitAtEdge = regexp.MustCompile(`^\d|\d$`)
+	firstDigit  = lazyre.New(`^\d`)
+	lastDigit   = lazyre.New(`\d$`)
+	digitAtEdge = lazyre.New(`^\d|\d$`)
 )
 
 // wholeNumbers is a pattern that keeps "5 open" from being satisfied by 15 open, or 5 by 5.99.
@@ -238,7 +239,7 @@ func (a *author) absentThing(thing sentence.Thing) *flow.Target {
 	return nil
 }
 
-var steadyName = regexp.MustCompile(`^[A-Za-z_-]+$`)
+var steadyName = lazyre.New(`^[A-Za-z_-]+$`)
 
 // pastLocator names an element that can no longer be asked.
 func pastLocator(n *ground.Node) *element.Locator {
@@ -258,7 +259,7 @@ func pastLocator(n *ground.Node) *element.Locator {
 }
 
 // anyMessage names no element in particular. What the user cares about is then the text.
-var anyMessage = regexp.MustCompile(`(?i)^((an?|the) )?((success|error|confirmation|warning|status|welcome|validation) ?)?(message|toast|notification|alert|banner|text|error|confirmation)$`)
+var anyMessage = lazyre.New(`(?i)^((an?|the) )?((success|error|confirmation|warning|status|welcome|validation) ?)?(message|toast|notification|alert|banner|text|error|confirmation)$`)
 
 func (a *author) shows(page ground.Page, isSettled bool, s sentence.Intent) (flow.Check, *stop) {
 	it, stopped := a.findOn(page, isSettled, s.Object, ground.Read)

@@ -3,7 +3,6 @@ package author
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/testwright/testwright/internal/flow/author/sentence"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/play"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // A reply is what a model said, once it is known to be commands that the rules allow.
@@ -35,9 +35,9 @@ const (
 )
 
 var (
-	fenced  = regexp.MustCompile("(?s)```[^\n]*\n(.*?)```")
-	refusal = regexp.MustCompile(`(?im)^\s*#\s*cannot\b:?\s*(.*)`)
-	more    = regexp.MustCompile(`(?im)^\s*#\s*more\s*$`)
+	fenced  = lazyre.New("(?s)```[^\n]*\n(.*?)```")
+	refusal = lazyre.New(`(?im)^\s*#\s*cannot\b:?\s*(.*)`)
+	more    = lazyre.New(`(?im)^\s*#\s*more\s*$`)
 	// allowedActions touch nothing but the page: no file is read or written.
 	allowedActions = []flow.ActionKind{
 		flow.Navigate, flow.Back, flow.Forward, flow.Reload, flow.Click, flow.Hover, flow.Fill, flow.Type, flow.Clear, flow.Press,
@@ -121,10 +121,10 @@ func (c *consultation) command(line string) (command, error) {
 }
 
 var (
-	variablesIn = regexp.MustCompile(`\$\{(\w+)\}`)
+	variablesIn = lazyre.New(`\$\{(\w+)\}`)
 	// alwaysThere is on every page, and hiddenText puts an expected text where the rules do not look.
-	alwaysThere = regexp.MustCompile(`^(html|body|\*|:root|div|main)$`)
-	hiddenText  = regexp.MustCompile(`text|>>|\[value`)
+	alwaysThere = lazyre.New(`^(html|body|\*|:root|div|main)$`)
+	hiddenText  = lazyre.New(`text|>>|\[value`)
 )
 
 // expectedBy returns the values that a check expects. They must be the user's, and the check must be able to fail.
@@ -158,7 +158,7 @@ func (c *consultation) expectedBy(check flow.Check) (expects []string, err error
 	return expects, nil
 }
 
-var bounded = regexp.MustCompile(`(?i)\b(least|most|than|up to|or more)\b`)
+var bounded = lazyre.New(`(?i)\b(least|most|than|up to|or more)\b`)
 
 // textsOf returns the words by which a check on presence finds its element, since they are what it expects.
 func textsOf(check flow.Check) (texts []string, err error) {

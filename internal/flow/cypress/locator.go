@@ -2,7 +2,6 @@ package cypress
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,16 +11,17 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // The parts of Playwright's selector language that have a locator of the same meaning.
 var (
-	engine       = regexp.MustCompile(`^(text|css|xpath|id|data-testid|nth)=(.*)$`)
-	hasTextAtEnd = regexp.MustCompile(`^([^,]*):has-text\((?:"([^"\\]*)"|'([^'\\]*)')\)$`)
-	quotedText   = regexp.MustCompile(`^(?:"([^"\\]*)"|'([^'\\]*)')$`)
+	engine       = lazyre.New(`^(text|css|xpath|id|data-testid|nth)=(.*)$`)
+	hasTextAtEnd = lazyre.New(`^([^,]*):has-text\((?:"([^"\\]*)"|'([^'\\]*)')\)$`)
+	quotedText   = lazyre.New(`^(?:"([^"\\]*)"|'([^'\\]*)')$`)
 	// beyondCSS finds the rest of that language.
-	beyondCSS = regexp.MustCompile(`^[\w:-]+=|>>|:(has-text|text|text-is|text-matches|nth-match|right-of|left-of|above|below|near)\(|:visible`)
-	cssString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
+	beyondCSS = lazyre.New(`^[\w:-]+=|>>|:(has-text|text|text-is|text-matches|nth-match|right-of|left-of|above|below|near)\(|:visible`)
+	cssString = lazyre.New(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
 )
 
 // plain returns a locator as a list in which each searches inside the one before, with nothing in it that only

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
 var (
 	// These depend on the browser, and not on the application.
-	browserLine = lazyPattern(`(chrome|moz)-extension://|Download the \w+ DevTools|/favicon\.ico\b`)
-	failedLoad  = lazyPattern(`^Failed to load resource: .*?(status of \d+|net::)`)
+	browserLine = lazyre.New(`(chrome|moz)-extension://|Download the \w+ DevTools|/favicon\.ico\b`)
+	failedLoad  = lazyre.New(`^Failed to load resource: .*?(status of \d+|net::)`)
 	// A count or a row's number. A status has three digits, and stays.
-	counter = lazyPattern(`\b\d\d?\b`)
+	counter = lazyre.New(`\b\d\d?\b`)
 	// A runner words the start of an exception in its own way.
-	exceptionStart = lazyPattern(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
+	exceptionStart = lazyre.New(`^(Uncaught )?(\(in promise\) )?(\w*(Error|Exception): )?`)
 	// An address has a port and ids in it, and each tool prints an object or a format differently.
-	unsteadyPart = lazyPattern(`\w+://\S+|%[sdifoOc]|\{.*|\bObject\b.*|\[(object |\d).*|\bArray\(.*`)
+	unsteadyPart = lazyre.New(`\w+://\S+|%[sdifoOc]|\{.*|\bObject\b.*|\[(object |\d).*|\bArray\(.*`)
 )
 
 func (d *deriver) consoleRule() *flow.Console {
@@ -39,7 +40,7 @@ func (d *deriver) consoleRule() *flow.Console {
 		if isWatched := isError(e) && rule.Errors || isWarning(e) && rule.Warnings; !isWatched || read[e.Message+e.URL] {
 			continue
 		}
-		if read[e.Message+e.URL] = true; browserLine().MatchString(e.URL+" "+e.Message+e.StackTrace) ||
+		if read[e.Message+e.URL] = true; browserLine.MatchString(e.URL+" "+e.Message+e.StackTrace) ||
 			slices.ContainsFunc(ignored, func(p *regexp.Regexp) bool { return p.MatchString(e.Message) || e.URL != "" && p.MatchString(e.URL) }) {
 			continue
 		}
@@ -62,16 +63,16 @@ func isWarning(e *timeline.Event) bool { return e.Type == timeline.Console && e.
 // allowance returns a pattern for this line and as few others as can be, and the line as a note shows it.
 func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string) {
 	// The browser has one wording for every failed load. The address after it tells them apart.
-	if a, cause := parseAddress(e.URL), failedLoad().FindStringSubmatch(e.Message); cause != nil && a.isPage() {
+	if a, cause := parseAddress(e.URL), failedLoad.FindStringSubmatch(e.Message); cause != nil && a.isPage() {
 		path := d.values.pathPattern(a.path)
 		return cause[1] + `.*//[^/]+` + strings.ReplaceAll(regexp.QuoteMeta(path), `\{id\}`, `[^/]+`) + `[?)]`, "a failed load of " + path
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(e.Message), "\n")
 	if e.Type == timeline.PageError {
-		line = exceptionStart().ReplaceAllString(line, "")
+		line = exceptionStart.ReplaceAllString(line, "")
 	}
 	var steady phrase
-	for i, run := range unsteadyPart().Split(clip(line, textLength), 3) {
+	for i, run := range unsteadyPart.Split(clip(line, textLength), 3) {
 		if i > 0 {
 			steady = append(steady, piece{wildcard: `.*`})
 		}
@@ -83,5 +84,5 @@ func (d *deriver) allowance(e *timeline.Event, m *moment) (pattern, shown string
 		return `(^|: )` + d.values.forChecks().phrase(line, m).pattern() + `($|\n)`, `"` + line + `"`
 	}
 	pattern = strings.TrimSpace(strings.TrimSuffix(steady.pattern(), `.*`))
-	return counter().ReplaceAllLiteralString(pattern, anyNumber), `"` + steady.String() + `"`
+	return counter.ReplaceAllLiteralString(pattern, anyNumber), `"` + steady.String() + `"`
 }

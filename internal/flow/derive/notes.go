@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -46,7 +47,7 @@ func (d *deriver) noteSignIn(kept []*moment) {
 	}
 }
 
-var sessionCookie = lazyPattern(`(?i)(sess|sid|auth|login|jwt)[^=;]*=\[secret:(\w+)\]`)
+var sessionCookie = lazyre.New(`(?i)(sess|sid|auth|login|jwt)[^=;]*=\[secret:(\w+)\]`)
 
 // hasOldCredentials reports whether a request proved who the user is with something that the recording never saw issued.
 func (d *deriver) hasOldCredentials(r *request) bool {
@@ -59,7 +60,7 @@ func (d *deriver) hasOldCredentials(r *request) bool {
 			names = append(names, part.Text)
 		}
 	}
-	for _, found := range sessionCookie().FindAllStringSubmatch(r.http.RequestHeaders["cookie"], -1) {
+	for _, found := range sessionCookie.FindAllStringSubmatch(r.http.RequestHeaders["cookie"], -1) {
 		names = append(names, found[2])
 	}
 	return slices.ContainsFunc(names, func(name string) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -89,7 +90,7 @@ func (r resolver) listChecks(lists []outcome, onlyAbsence bool) []flow.Check {
 	return checks
 }
 
-var progressText = lazyPattern(`(?i)^(loading|please wait|\pL+ing\b.{0,30}(\.\.\.|…)$)`)
+var progressText = lazyre.New(`(?i)^(loading|please wait|\pL+ing\b.{0,30}(\.\.\.|…)$)`)
 
 var stateChecks = map[string]flow.CheckKind{"enabled": flow.Enabled, "disabled": flow.Disabled, "checked": flow.Checked, "unchecked": flow.Unchecked}
 
@@ -97,7 +98,7 @@ var stateChecks = map[string]flow.CheckKind{"enabled": flow.Enabled, "disabled":
 func (r resolver) appraise(o outcome) outcome {
 	target, cost := r.retarget(&o.Target)
 	dom, text := r.Assertions.DOM, r.phrase(o.Text)
-	if cost == costBroken || progressText().MatchString(o.Text) || cutsInto(target.Locators[0], text) {
+	if cost == costBroken || progressText.MatchString(o.Text) || cutsInto(target.Locators[0], text) {
 		return o
 	}
 	o.check.Target = target

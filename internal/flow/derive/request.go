@@ -3,11 +3,11 @@ package derive
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -161,8 +161,8 @@ func containsAny(text string, parts []string) bool {
 }
 
 var (
-	graphQLComment   = regexp.MustCompile(`#[^\n]*`)
-	graphQLOperation = regexp.MustCompile(`(?:^|\})\s*(?:(query|mutation|subscription)\b\s*(\w*)[^{]*)?\{\s*(?:\w+\s*:\s*)?(\w+)`)
+	graphQLComment   = lazyre.New(`#[^\n]*`)
+	graphQLOperation = lazyre.New(`(?:^|\})\s*(?:(query|mutation|subscription)\b\s*(\w*)[^{]*)?\{\s*(?:\w+\s*:\s*)?(\w+)`)
 )
 
 // readGraphQL names the operation. Of a batch it takes the first.

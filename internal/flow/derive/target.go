@@ -7,6 +7,7 @@ import (
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // How a locator can be made to work in another run. Cheapest wins, and of equals the recorder's first.
@@ -124,12 +125,12 @@ func (r resolver) locator(l element.Locator, cost int) element.Locator {
 	return l
 }
 
-var attributeTest = lazyPattern(`\[([\w-]+)="([^"\\]*)"\]`)
+var attributeTest = lazyre.New(`\[([\w-]+)="([^"\\]*)"\]`)
 
 // loosenAttributes turns [src="mail/a81f0c3d/html"] into [src^="mail/"][src$="/html"].
 func (r resolver) loosenAttributes(selector string) string {
-	return attributeTest().ReplaceAllStringFunc(selector, func(test string) string {
-		parts := attributeTest().FindStringSubmatch(test)
+	return attributeTest.ReplaceAllStringFunc(selector, func(test string) string {
+		parts := attributeTest.FindStringSubmatch(test)
 		name, value := parts[1], r.phrase(parts[2])
 		if !value.varies() {
 			return test
@@ -145,7 +146,7 @@ func (r resolver) loosenAttributes(selector string) string {
 	})
 }
 
-var spaces = lazyPattern(` +`)
+var spaces = lazyre.New(` +`)
 
 // loosen makes a locator match whatever stands where its text varies.
 func loosen(l *element.Locator, p phrase) {
@@ -161,7 +162,7 @@ func loosen(l *element.Locator, p phrase) {
 	}
 	*text, l.Pattern = p.pattern(), true
 	if l.By != element.Role { // only an accessible name has its white space normalised before a pattern is tried
-		*text = spaces().ReplaceAllLiteralString(*text, `\s+`)
+		*text = spaces.ReplaceAllLiteralString(*text, `\s+`)
 	}
 }
 

@@ -126,7 +126,7 @@ func (l *ledger) isSerial(word, before string) bool {
 	if !l.wary || !isNumber(word) || hasSuffix(before, []string{".", ",", "$", "€", "£", "¥"}) {
 		return false
 	}
-	return strings.HasSuffix(before, "#") || len(word) > 4 || len(word) == 4 && !yearPattern().MatchString(word)
+	return strings.HasSuffix(before, "#") || len(word) > 4 || len(word) == 4 && !yearPattern.MatchString(word)
 }
 
 // forChecks is the ledger by which what a test compares is generalised.

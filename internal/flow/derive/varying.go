@@ -1,15 +1,14 @@
 package derive
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/redact"
 )
 
@@ -25,36 +24,31 @@ const (
 )
 
 var (
-	// momentPattern is compiled on first use, to spare the commands that derive nothing.
-	momentPattern = lazyPattern(`\b(?:` + weekday + `(?:` + dateForms + `)(?:(?:T|,? |,? at )` + clockTime + `)?|` + clockTime + `|` + elapsed + `)`)
-	datePattern   = lazyPattern(dateForms)
-	uuidPattern   = lazyPattern(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
-	yearPattern   = lazyPattern(`\b(?:19|20)\d\d`)
-	slotPattern   = lazyPattern(`^\d\d?:(\d[05])(?:[^:]|$)`)
+	momentPattern = lazyre.New(`\b(?:` + weekday + `(?:` + dateForms + `)(?:(?:T|,? |,? at )` + clockTime + `)?|` + clockTime + `|` + elapsed + `)`)
+	datePattern   = lazyre.New(dateForms)
+	uuidPattern   = lazyre.New(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	yearPattern   = lazyre.New(`\b(?:19|20)\d\d`)
+	slotPattern   = lazyre.New(`^\d\d?:(\d[05])(?:[^:]|$)`)
 )
 
 const uuidLength = 36
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // findMoments returns the bounds of each date, time and duration that a clock may have made.
 func findMoments(text string, now time.Time) [][]int {
 	if !hasDigit(text) && !strings.Contains(text, " ago") && !strings.Contains(text, "ust now") && !strings.Contains(text, "few seconds") {
 		return nil
 	}
-	return slices.DeleteFunc(momentPattern().FindAllStringIndex(text, -1), func(at []int) bool {
+	return slices.DeleteFunc(momentPattern.FindAllStringIndex(text, -1), func(at []int) bool {
 		return isFixedMoment(text[at[0]:at[1]], now)
 	})
 }
 
 // isFixedMoment recognises data: a date in a distant year, or a round time such as an appointment has.
 func isFixedMoment(text string, now time.Time) bool {
-	if year, err := strconv.Atoi(yearPattern().FindString(text)); err == nil {
+	if year, err := strconv.Atoi(yearPattern.FindString(text)); err == nil {
 		return year < now.AddDate(0, -2, 0).Year() || year > now.AddDate(0, 2, 0).Year()
 	}
-	slot := slotPattern().FindStringSubmatch(text)
+	slot := slotPattern.FindStringSubmatch(text)
 	if slot == nil {
 		return false
 	}
@@ -65,7 +59,7 @@ func isFixedMoment(text string, now time.Time) bool {
 
 // isOtherDay reports whether a text has a date, and that is not within a day of now in any order of its numbers.
 func isOtherDay(text string, now time.Time) bool {
-	date := datePattern().FindString(text)
+	date := datePattern.FindString(text)
 	return date != "" && !slices.ContainsFunc(strings.FieldsFunc(date, func(r rune) bool { return !unicode.IsDigit(r) }), func(number string) bool {
 		day, _ := strconv.Atoi(number)
 		return day == now.Day() || day == now.AddDate(0, 0, -1).Day() || day == now.AddDate(0, 0, 1).Day()
@@ -81,7 +75,7 @@ func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789")
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 func startsWithUUID(text string) bool {
-	return len(text) >= uuidLength && text[8] == '-' && uuidPattern().MatchString(text)
+	return len(text) >= uuidLength && text[8] == '-' && uuidPattern.MatchString(text)
 }
 
 // isRandom reports whether a word was made by a machine. People do not switch so often between

@@ -2,21 +2,21 @@ package jstest
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	placeholder        = regexp.MustCompile(`\{\{\s*([\pL_][\pL\d_.-]*)\s*\}\}`)
-	leadingPlaceholder = regexp.MustCompile(`^` + placeholder.String())
+	placeholder        = lazyre.New(`\{\{\s*([\pL_][\pL\d_.-]*)\s*\}\}`)
+	leadingPlaceholder = lazyre.New(`^` + placeholder.String())
 	// beforeRegexp is what a slash follows when it does not divide.
-	beforeRegexp = regexp.MustCompile(`(?:^|[(,=:[!&|?{;>]|\breturn)\s*$`)
+	beforeRegexp = lazyre.New(`(?:^|[(,=:[!&|?{;>]|\breturn)\s*$`)
 	// unfinished is a last line that wants no semicolon.
-	unfinished = regexp.MustCompile(`(?:[;}]|\*/|(?:^|\s)//.*)$`)
+	unfinished = lazyre.New(`(?:[;}]|\*/|(?:^|\s)//.*)$`)
 )
 
 // lineInTemplate stands for a line break inside a template literal, after which indentation would be text.

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Config is what can be learned of a runner's configuration by reading it. It is never run: that could take
@@ -86,7 +86,7 @@ func readConfig(path, text string) Config {
 	return config
 }
 
-var configToken = regexp.MustCompile(`^(?:(\s+|//.*|/\*(?s:.*?)\*/)|[\w$]+|(?s:.))`)
+var configToken = lazyre.New(`^(?:(\s+|//.*|/\*(?s:.*?)\*/)|[\w$]+|(?s:.))`)
 
 func tokenize(text string) []string {
 	var tokens []string
@@ -159,7 +159,7 @@ func lastOf(literals []string) string {
 	return literals[len(literals)-1]
 }
 
-var substitution = regexp.MustCompile(`\$\{[^{}]*\}`)
+var substitution = lazyre.New(`\$\{[^{}]*\}`)
 
 func (c Config) literals(expression string, depth int) []string {
 	const deepest = 5 // variables may refer to each other

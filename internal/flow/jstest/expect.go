@@ -3,10 +3,10 @@ package jstest
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // URLPattern returns the path pattern that a check of the page's address compares with, if it has one.
@@ -25,13 +25,13 @@ func AsInURL(e flow.Expect) flow.Expect {
 }
 
 // notPrintable is what a browser percent-encodes wherever it stands.
-var notPrintable = regexp.MustCompile(`[^!-~]+`)
+var notPrintable = lazyre.New(`[^!-~]+`)
 
 func encodeAsBrowser(text flow.Text) flow.Text {
 	return text.MapLiterals(func(s string) string { return notPrintable.ReplaceAllStringFunc(s, url.PathEscape) })
 }
 
-var spaces = regexp.MustCompile(`\s+`)
+var spaces = lazyre.New(`\s+`)
 
 // AsShown spells what an element's text must be with its white space normalised. To exist, a text must not be blank.
 func AsShown(e flow.Expect) flow.Expect {

@@ -2,11 +2,11 @@ package jstest
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 //go:embed helpers.ts
@@ -33,12 +33,12 @@ type imported struct {
 }
 
 var (
-	declaration = regexp.MustCompile(`(?m)^(?:/\*\*.*(?:\n \*.*)*\n)?export (?:async )?(function|type) (\w+)`)
-	importLine  = regexp.MustCompile(`(?m)^import (type )?\{([^}]*)\} from '([^.'][^']*)';`)
+	declaration = lazyre.New(`(?m)^(?:/\*\*.*(?:\n \*.*)*\n)?export (?:async )?(function|type) (\w+)`)
+	importLine  = lazyre.New(`(?m)^import (type )?\{([^}]*)\} from '([^.'][^']*)';`)
 	// optional is a line that is printed only if the file has another use for the helper that it names.
-	optional = regexp.MustCompile(`(?m)^(.*) // only with (\w+)\n`)
+	optional = lazyre.New(`(?m)^(.*) // only with (\w+)\n`)
 	// reference leaves out members, and words in comments and in single quotes.
-	reference = regexp.MustCompile(`/\*\*(?s:.*?)\*/|// .*|'[^'\n]*'|\.\.\.|\.\w+|(\w+)`)
+	reference = lazyre.New(`/\*\*(?s:.*?)\*/|// .*|'[^'\n]*'|\.\.\.|\.\w+|(\w+)`)
 )
 
 // NewLibrary reads a framework's own helpers, and adds those that all frameworks share.
@@ -132,10 +132,10 @@ const (
 )
 
 var (
-	annotation = regexp.MustCompile(`(?m)([\w)}\]])\??: ` + anyType + `([,);]| =| \{|$)`)
-	cast       = regexp.MustCompile(` as ` + anyType + `([,);]| \|\|)`)
-	generic    = regexp.MustCompile(`(\w)<[A-Z][\w, ]*>\(`)
-	bareName   = regexp.MustCompile(`([ ({!])\((\w+)\)\.`)
+	annotation = lazyre.New(`(?m)([\w)}\]])\??: ` + anyType + `([,);]| =| \{|$)`)
+	cast       = lazyre.New(` as ` + anyType + `([,);]| \|\|)`)
+	generic    = lazyre.New(`(\w)<[A-Z][\w, ]*>\(`)
+	bareName   = lazyre.New(`([ ({!])\((\w+)\)\.`)
 )
 
 // eraseTypes keeps the comments and the layout, which a compiler would not.

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Patterns are the globs and /regular expressions/ by which a runner finds its tests.
@@ -24,7 +26,7 @@ func isRegexp(pattern string) bool {
 	return len(pattern) > 2 && pattern[0] == '/' && pattern[len(pattern)-1] == '/'
 }
 
-var globSyntax = regexp.MustCompile(`\*\*/|[?@+*]\([^()]*\)|\{[^{}]*\}|\[[^\]]*\]|.`)
+var globSyntax = lazyre.New(`\*\*/|[?@+*]\([^()]*\)|\{[^{}]*\}|\[[^\]]*\]|.`)
 
 func patternSource(pattern string) string {
 	if isRegexp(pattern) {
@@ -49,7 +51,7 @@ func patternSource(pattern string) string {
 	}) + "$"
 }
 
-var patternWord = regexp.MustCompile(`[._-][a-z][a-z0-9-]*`)
+var patternWord = lazyre.New(`[._-][a-z][a-z0-9-]*`)
 
 // Place returns the first file that the patterns take, trying each folder with the usual ending, such as
 // ".spec.ts", and then with endings made of the patterns' own words. It returns "" if there is none.

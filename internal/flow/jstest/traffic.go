@@ -3,12 +3,12 @@ package jstest
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var relations = map[flow.Op]string{
@@ -59,7 +59,7 @@ func (f *File) Compare(c flow.Check) string {
 // AnyFetch is the match of the page's latest fetch or XHR.
 const AnyFetch = "'a fetch'"
 
-var wildcard = regexp.MustCompile(`^\{[^{}&= ]*\}$`)
+var wildcard = lazyre.New(`^\{[^{}&= ]*\}$`)
 
 // Match spells the string that the helper isMatch reads.
 func (f *File) Match(m *flow.RequestMatch) string {
@@ -120,7 +120,7 @@ func AnswerName(m *flow.RequestMatch) string {
 	return jscode.Identifier(cmp.Or(name, "page") + " answer")
 }
 
-var nameable = regexp.MustCompile(`^[A-Za-z][\w.-]{0,24}$`)
+var nameable = lazyre.New(`^[A-Za-z][\w.-]{0,24}$`)
 
 // NeedsAnswer reports whether a check looks at more than the status.
 func NeedsAnswer(r *flow.ResponseCheck) bool {

@@ -3,7 +3,6 @@ package jstest
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Text spells a string.
@@ -90,7 +90,7 @@ func (f *File) Regexp(source flow.Text) string {
 	return "new RegExp(" + f.Template(source, quoted) + ")"
 }
 
-var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+var jsonNumber = lazyre.New(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 
 // Value spells a value with its type.
 func (f *File) Value(value flow.Value) string {

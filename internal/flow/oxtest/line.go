@@ -2,7 +2,6 @@ package oxtest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // A span is a range of bytes.
@@ -83,8 +83,8 @@ func (l *line) finish() {
 	}
 }
 
-var reference = regexp.MustCompile(`\$\$\{|\$\{([^}]*)\}`)
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var reference = lazyre.New(`\$\$\{|\$\{([^}]*)\}`)
+var variableName = lazyre.New(`^[A-Za-z_]\w*$`)
 
 // text reads ${NAME} as a stored value, or else as an environment variable. $${ is a plain ${.
 func (l *line) text(a argument) flow.Text {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +14,7 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Suffix ends the name of such a file.
@@ -40,10 +40,10 @@ type reader struct {
 const mostErrors = 20
 
 var (
-	groupComment = regexp.MustCompile(`^#\s*Step:\s*(.*\S)`)
+	groupComment = lazyre.New(`^#\s*Step:\s*(.*\S)`)
 	// The format's first tool leaves this where it could not turn a job into commands.
-	gapComment = regexp.MustCompile(`^#\s*Manual (implementation|intervention) required`)
-	hump       = regexp.MustCompile(`([a-z])([A-Z]+)`)
+	gapComment = lazyre.New(`^#\s*Manual (implementation|intervention) required`)
+	hump       = lazyre.New(`([a-z])([A-Z]+)`)
 )
 
 // Read reads text, which is or will be the file at path. name is what messages call it. The error holds all
@@ -144,7 +144,7 @@ func (r *reader) lastStep(pos diag.Pos, tab int) *flow.Step {
 
 const baseVariable = "BASE_URL"
 
-var originPattern = regexp.MustCompile(`^(?i)https?://[^/?#\x{fffd}]+`)
+var originPattern = lazyre.New(`^(?i)https?://[^/?#\x{fffd}]+`)
 
 func (r *reader) address(l *line, a argument) flow.URL {
 	text := l.text(a)

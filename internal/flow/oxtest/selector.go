@@ -2,13 +2,13 @@ package oxtest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
@@ -17,8 +17,8 @@ var (
 	}
 	// refinements narrow the selector that they follow.
 	refinements = []string{"name", "exact", "regex", "has_text", "visible", "nth", "testid_attribute"}
-	roleAndName = regexp.MustCompile(`^(\w+)\[name=(?:"(.*)"|'(.*)'|([^"'].*))\]$`)
-	oneID       = regexp.MustCompile(`^#[\w-]+$`)
+	roleAndName = lazyre.New(`^(\w+)\[name=(?:"(.*)"|'(.*)'|([^"'].*))\]$`)
+	oneID       = lazyre.New(`^#[\w-]+$`)
 )
 
 func isStrategy(key string) bool { return slices.Contains(strategies, element.Strategy(key)) }

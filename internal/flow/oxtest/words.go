@@ -1,9 +1,10 @@
 package oxtest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // An argument is key=value, or one of the bare words that join selectors.
@@ -29,7 +30,7 @@ const (
 
 var (
 	joiners    = []string{fallbackWord, withinWord, frameWord, toWord}
-	keyPattern = regexp.MustCompile(`^([A-Za-z_][A-Za-z_0-9]*)=`)
+	keyPattern = lazyre.New(`^([A-Za-z_][A-Za-z_0-9]*)=`)
 )
 
 // A scanner cuts one line into arguments. Unlike a shell, it lets a value without quotes run on over
@@ -201,7 +202,7 @@ func (s *scanner) unquoted(key string) (string, *fault) {
 	return value.String(), nil
 }
 
-var plainValue = regexp.MustCompile(`^[^\s"'\\#()\[\]][^\s"'\\()\[\]]*$|^#[\w-]+$`)
+var plainValue = lazyre.New(`^[^\s"'\\#()\[\]][^\s"'\\()\[\]]*$|^#[\w-]+$`)
 
 // spell writes key=value so that the scanner reads it back.
 func spell(key, value string) string {

@@ -6,12 +6,12 @@ import (
 	"mime"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 func (a *act) onElement(ctx context.Context) *Failure {
@@ -101,7 +101,7 @@ const caretToEnd = `(field) => {
 	else getSelection().modify('move', 'forward', 'documentboundary');
 }`
 
-var isOff = regexp.MustCompile(`(?i)^(false|no|off|0|)$`)
+var isOff = lazyre.New(`(?i)^(false|no|off|0|)$`)
 
 func (a *act) enter(target playwright.Locator, count int) error {
 	seen, err := target.First().Evaluate("(field) => (field.control ?? field).type", nil, playwright.LocatorEvaluateOptions{Timeout: a.timeout})

@@ -3,10 +3,11 @@ package play
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Kind says what is to blame for a failure.
@@ -43,7 +44,7 @@ func mismatch(what, expected, actual string) *Failure {
 	return fromMessage(fmt.Sprintf("Check %s\nExpected: %s\nReceived: %s", what, expected, actual))
 }
 
-var mismatchMessage = regexp.MustCompile(`^Check (.*)\nExpected: (.*)\nReceived: (.*)$`)
+var mismatchMessage = lazyre.New(`^Check (.*)\nExpected: (.*)\nReceived: (.*)$`)
 
 func fromMessage(message string) *Failure {
 	f := &Failure{Kind: Assertion, Message: message}
@@ -76,7 +77,7 @@ func firstLine(err error) string {
 	return strings.TrimPrefix(strings.TrimPrefix(line, "playwright: "), "timeout: ")
 }
 
-var obstacles = regexp.MustCompile(`element is not \w+|intercepts pointer events|did not find some options`)
+var obstacles = lazyre.New(`element is not \w+|intercepts pointer events|did not find some options`)
 
 func obstacle(err error) string {
 	found := obstacles.FindAllString(err.Error(), -1)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Locators returns a target's locator with its references expanded, or one for each fallback. It does not wait.
@@ -130,7 +130,7 @@ func (e *expander) selector(l element.Locator) string {
 }
 
 // selectorSyntax finds, past any escape, what would end a pattern inside a selector.
-var selectorSyntax = regexp.MustCompile("\\\\.|[\"'`>]")
+var selectorSyntax = lazyre.New("\\\\.|[\"'`>]")
 
 func (e *expander) sought(text string, how element.Locator, quote func(string) string) string {
 	if how.Pattern {

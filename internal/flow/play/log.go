@@ -3,7 +3,6 @@ package play
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/mxschmitt/playwright-go"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -134,7 +134,7 @@ func (l *log) onConsole(line playwright.ConsoleMessage) {
 	l.report(line.Page(), e, line.Type() == "error")
 }
 
-var scriptAddress = regexp.MustCompile(`(\w+://\S+?):\d+:\d+`)
+var scriptAddress = lazyre.New(`(\w+://\S+?):\d+:\d+`)
 
 func (l *log) onPageError(page playwright.Page, err error) {
 	thrown := &playwright.Error{Message: err.Error()}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -129,7 +130,7 @@ func (l *log) requests(earlier bool) []exchange {
 	})
 }
 
-var wildcards = regexp.MustCompile(`\\\{[^{}/]*\\\}`)
+var wildcards = lazyre.New(`\\\{[^{}/]*\\\}`)
 
 // keeps may say yes too often, but never too seldom.
 func (l *log) keeps(r request) bool {

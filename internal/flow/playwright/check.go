@@ -2,11 +2,11 @@ package playwright
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var states = map[flow.CheckKind]string{
@@ -81,7 +81,7 @@ func (p *printer) pageCheck(c flow.Check) {
 	}
 }
 
-var wholeNumber = regexp.MustCompile(`^(0|[1-9]\d*)$`)
+var wholeNumber = lazyre.New(`^(0|[1-9]\d*)$`)
 
 // expect writes one of Playwright's own assertions, which wait.
 func (p *printer) expect(c flow.Check, subject, matcher string, arguments ...string) {

@@ -2,20 +2,20 @@ package playwright
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	declared = regexp.MustCompile(`(?m)^(?:const|let) ([A-Za-z_$][\w$]*)(?:: [^=\n]+)? =`)
-	declares = regexp.MustCompile(`(?m)^(?:const|let|class|function) `)
+	declared = lazyre.New(`(?m)^(?:const|let) ([A-Za-z_$][\w$]*)(?:: [^=\n]+)? =`)
+	declares = lazyre.New(`(?m)^(?:const|let|class|function) `)
 	// variable finds the names that code reads, and passes over members, quoted strings and parameters.
-	variable = regexp.MustCompile(`\{\{[^{}]*\}\}|//.*|'[^'\n]*'|"[^"\n]*"|\.\.\.|\.\s*[\w$]+|([A-Za-z_$][\w$]*)`)
+	variable = lazyre.New(`\{\{[^{}]*\}\}|//.*|'[^'\n]*'|"[^"\n]*"|\.\.\.|\.\s*[\w$]+|([A-Za-z_$][\w$]*)`)
 )
 
 // reads reports whether code uses a variable that it does not declare itself.

@@ -3,17 +3,17 @@ package postman
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/apitest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // variable is what Postman replaces, again and again until nothing changes.
-var variable = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
+var variable = lazyre.New(`\{\{([^{}]*)\}\}`)
 
 func variablesIn(text string) []string {
 	var names []string

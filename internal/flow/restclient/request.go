@@ -3,7 +3,6 @@ package restclient
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/apitest"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // methods are those that both tools know. They read a line with any other as an address.
@@ -96,16 +96,16 @@ const (
 )
 
 var (
-	inHeader = regexp.MustCompile(braces + `|(,)\s*\z`)
-	inBody   = regexp.MustCompile(lineStarts + "|" + edges + "|" + braces)
+	inHeader = lazyre.New(braces + `|(,)\s*\z`)
+	inBody   = lazyre.New(lineStarts + "|" + edges + "|" + braces)
 	// Both tools end the lines of a multipart body with CRLF.
-	inPart = regexp.MustCompile(inBody.String() + `|(\n)`)
+	inPart = lazyre.New(inBody.String() + `|(\n)`)
 
-	fileLine = regexp.MustCompile(`(?m)^<(@\w*)?[ \t]+\S`)
+	fileLine = lazyre.New(`(?m)^<(@\w*)?[ \t]+\S`)
 )
 
 // text spells a text that has no escapes of its own, with a variable for each character that needs one.
-func (p *printer) text(t flow.Text, awkward *regexp.Regexp) string {
+func (p *printer) text(t flow.Text, awkward *lazyre.Regexp) string {
 	var b strings.Builder
 	parts := t.Parts()
 	for i, part := range parts {
@@ -131,11 +131,11 @@ func (p *printer) text(t flow.Text, awkward *regexp.Regexp) string {
 }
 
 // awkwardBytes searches until nothing is left, since one match can hide another that overlaps it.
-func awkwardBytes(text string, awkward *regexp.Regexp) map[int]bool {
+func awkwardBytes(text string, awkward *lazyre.Regexp) map[int]bool {
 	marked, rest := map[int]bool{}, []byte(text)
 	for found := awkward != nil; found; {
 		found = false
-		for _, groups := range awkward.FindAllSubmatchIndex(rest, -1) {
+		for _, groups := range awkward.Compiled().FindAllSubmatchIndex(rest, -1) {
 			at := groups[2+slices.IndexFunc(groups[2:], func(index int) bool { return index >= 0 })]
 			// The variable that takes its place starts with a brace, so one before it is awkward too.
 			for marked[at], rest[at], found = true, '_', true; at > 0 && rest[at-1] == '{'; at-- {

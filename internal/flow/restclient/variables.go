@@ -3,7 +3,6 @@ package restclient
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/apitest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Each variable is defined twice. REST Client reads the line "@name = ...", which can only copy a value.
@@ -128,7 +128,7 @@ func (p *printer) capturedVariables(request string, items []apitest.Item) string
 	return b.String()
 }
 
-var simpleKey = regexp.MustCompile(`^[\pL\pN_ .:@-]+$`)
+var simpleKey = lazyre.New(`^[\pL\pN_ .:@-]+$`)
 
 // sourceOf spells a capture in REST Client's terms, or returns "" if it has none for it.
 func sourceOf(c flow.Capture) string {

@@ -2,16 +2,16 @@ package scenario
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
 	variableKeys = []string{"variable", "as", "var", "name"}
-	inResponse   = regexp.MustCompile(`^(?:response\.)?(?:(body|json)|headers?)\.|^response\.|^\$[.\[]`)
+	inResponse   = lazyre.New(`^(?:response\.)?(?:(body|json)|headers?)\.|^response\.|^\$[.\[]`)
 )
 
 // captures reads a mapping from variables to their sources, or a list of such mappings, or of sources

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,10 +9,11 @@ import (
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	conditionToken = regexp.MustCompile(`'(?:[^']|'')*'|"(?:[^"]|"")+"|` + referenceToken + `|[\pL_][\pL\pN_]*|[0-9]+(?:\.[0-9]+)?|->>|->|@>|<>|[<>!=]=|::|\S`)
+	conditionToken = lazyre.New(`'(?:[^']|'')*'|"(?:[^"]|"")+"|` + referenceToken + `|[\pL_][\pL\pN_]*|[0-9]+(?:\.[0-9]+)?|->>|->|@>|<>|[<>!=]=|::|\S`)
 	comparisons    = []string{"=", "==", "!=", "<>", "<", "<=", ">", ">=", "@>", "LIKE", "ILIKE"}
 	arithmetic     = []string{"+", "-", "*", "/", "->", "->>"}
 	constants      = []string{"TRUE", "FALSE", "NULL", "CURRENT_DATE", "CURRENT_TIMESTAMP"}

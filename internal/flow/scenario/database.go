@@ -3,12 +3,12 @@ package scenario
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var sqlKeys = []string{"query", "sql", "test_query"}
@@ -66,7 +66,7 @@ func onDatabase(read rowsReader) checkReader {
 }
 
 // countsRows finds a query that answers with a count, where its one row would otherwise be counted.
-var countsRows = regexp.MustCompile(`(?is)^\s*select\s+count\s*\([^()]*\)(\s+as\s+\w+)?\s+from\b`)
+var countsRows = lazyre.New(`(?is)^\s*select\s+count\s*\([^()]*\)(\s+as\s+\w+)?\s+from\b`)
 
 var atLeastOne = flow.Expect{Op: flow.AtLeast, Value: flow.Number("1")}
 

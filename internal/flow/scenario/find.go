@@ -5,19 +5,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Files are told apart by their text and not by their tree, so that a broken scenario is still one.
 var (
-	scenarioKey = regexp.MustCompile(`(?m)^(?:\{\s*)?["']?(?:scenario_id|steps|assertions)["']?[ \t]*:`)
-	idLine      = regexp.MustCompile(`(?m)^["']?(?:scenario_)?id["']?[ \t]*:[ \t]*["']?([^"'#\n]*[^"'#\s])`)
+	scenarioKey = lazyre.New(`(?m)^(?:\{\s*)?["']?(?:scenario_id|steps|assertions)["']?[ \t]*:`)
+	idLine      = lazyre.New(`(?m)^["']?(?:scenario_)?id["']?[ \t]*:[ \t]*["']?([^"'#\n]*[^"'#\s])`)
 	// foreignKey marks the pipelines of CI systems, which have steps too.
-	foreignKey = regexp.MustCompile(`(?m)^(?:trigger|pool|kind|jobs|pipelines|substitutions|apiVersion)[ \t]*:`)
+	foreignKey = lazyre.New(`(?m)^(?:trigger|pool|kind|jobs|pipelines|substitutions|apiVersion)[ \t]*:`)
 )
 
 // Find returns the absolute paths of the scenarios that a source stands for: a file, all that are in

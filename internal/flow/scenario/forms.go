@@ -10,6 +10,7 @@ import (
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 var (
 	userKeys  = []string{"username", "user_name", "userName", "email", "phone", "login", "account", "user"}
-	loginPath = regexp.MustCompile(`(?i)log-?in|sign[-_]?in|auth|session`)
+	loginPath = lazyre.New(`(?i)log-?in|sign[-_]?in|auth|session`)
 )
 
 // login fills in and sends the ordinary form: a name, a password and a button.

@@ -5,18 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	httpToken = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
+	httpToken = lazyre.New("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
 	// As in `request: POST /api/cards`.
-	methodAndURL = regexp.MustCompile(`^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +`)
+	methodAndURL = lazyre.New(`^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +`)
 )
 
 func requesting(method string) actionReader {
@@ -129,7 +129,7 @@ func (b *builder) match(p *fields) *flow.RequestMatch {
 	return match
 }
 
-var routeParameter = regexp.MustCompile(`/(?::(\w+)|\*+)`)
+var routeParameter = lazyre.New(`/(?::(\w+)|\*+)`)
 
 // endpointPattern makes a pattern of an endpoint as people write it: perhaps with a host, a query, :id,
 // or characters that a browser would encode.

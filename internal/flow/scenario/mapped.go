@@ -3,21 +3,21 @@ package scenario
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
 	// placeholder is {{x}}, which may be written {{ params.x }} and have Jinja's filters.
-	placeholder  = regexp.MustCompile(`\{\{\s*(?:params\.)?([A-Za-z_][\w.]*)\s*(\|[^{}]*)?\}\}`)
-	inCode       = regexp.MustCompile(`(?:testData\.)?` + placeholder.String())
-	defaultValue = regexp.MustCompile(`\|\s*default\((.*?)\)\s*(?:\||$)`)
-	statusLine   = regexp.MustCompile(`^\s*(?:HTTP/[0-9.]+\s+)?([1-5][0-9][0-9])\b`)
+	placeholder  = lazyre.New(`\{\{\s*(?:params\.)?([A-Za-z_][\w.]*)\s*(\|[^{}]*)?\}\}`)
+	inCode       = lazyre.New(`(?:testData\.)?` + placeholder.String())
+	defaultValue = lazyre.New(`\|\s*default\((.*?)\)\s*(?:\||$)`)
+	statusLine   = lazyre.New(`^\s*(?:HTTP/[0-9.]+\s+)?([1-5][0-9][0-9])\b`)
 	pageFolders  = []string{"pages", "tests/pages", "e2e/pages", "tests/e2e/pages"}
 )
 
@@ -215,7 +215,7 @@ func (b *builder) jsonTemplate(body *tree.Node) *tree.Node {
 	return root
 }
 
-var stringOrPlaceholder = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + placeholder.String())
+var stringOrPlaceholder = lazyre.New(`"(?:[^"\\]|\\.)*"|` + placeholder.String())
 
 // pageObject finds a class in a folder named pages, near the scenario or else near the mapping.
 func (b *builder) pageObject(n, usedAt *tree.Node) flow.PageObject {
@@ -290,7 +290,7 @@ func (b *builder) customCondition(p *fields, check *flow.Check) {
 }
 
 // inPage finds an expression that is meant for the browser.
-var inPage = regexp.MustCompile(`^[!(\s]*(?:document|window|location|localStorage|sessionStorage)\b`)
+var inPage = lazyre.New(`^[!(\s]*(?:document|window|location|localStorage|sessionStorage)\b`)
 
 func (b *builder) todo(p *fields) *flow.Missing {
 	missing := &flow.Missing{

@@ -2,13 +2,13 @@ package scenario
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const (
@@ -17,9 +17,9 @@ const (
 )
 
 var (
-	absoluteURL = regexp.MustCompile(`^(?i:https?|wss?)://[^/?#]*`)
-	otherScheme = regexp.MustCompile(`^(?:[a-zA-Z][a-zA-Z0-9+.-]*://|about:|data:|javascript:)`)
-	notInName   = regexp.MustCompile(`[^\pL\pN]+`)
+	absoluteURL = lazyre.New(`^(?i:https?|wss?)://[^/?#]*`)
+	otherScheme = lazyre.New(`^(?:[a-zA-Z][a-zA-Z0-9+.-]*://|about:|data:|javascript:)`)
+	notInName   = lazyre.New(`[^\pL\pN]+`)
 )
 
 // origins is what the builder knows about the flow's Origins.

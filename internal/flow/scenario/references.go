@@ -2,28 +2,28 @@ package scenario
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	reference = regexp.MustCompile(`\$\$\{|\$\{[^{}]*\}`)
+	reference = lazyre.New(`\$\$\{|\$\{[^{}]*\}`)
 	// inTemplate also finds a mapping's parameters.
-	inTemplate = regexp.MustCompile(reference.String() + `|` + placeholder.String())
-	envName    = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+	inTemplate = lazyre.New(reference.String() + `|` + placeholder.String())
+	envName    = lazyre.New(`^[A-Z_][A-Z0-9_]*$`)
 	// bareDataRef is how published scenarios name test data in parameters other than testdata_ref.
-	bareDataRef = regexp.MustCompile(`^(?:[A-Za-z]\w*TestData|TD-[\w-]+)(?:\.\w+|\[\d+\])+$`)
+	bareDataRef = lazyre.New(`^(?:[A-Za-z]\w*TestData|TD-[\w-]+)(?:\.\w+|\[\d+\])+$`)
 )
 
 // explicit are the prefixes that say what a name is, where its spelling would mislead.
 var explicit = map[string]flow.RefKind{"env": flow.Env, "var": flow.Var, "data": flow.Data}
 
-func (b *builder) referencesIn(n *tree.Node) *regexp.Regexp {
+func (b *builder) referencesIn(n *tree.Node) *lazyre.Regexp {
 	switch {
 	case n.Expanded || n.Kind != tree.String:
 	case b.template != nil && n.File == b.template.file && strings.Contains(n.Text, "{{"):

@@ -2,12 +2,12 @@ package scenario
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // A statement is SQL while its values are being bound.
@@ -56,7 +56,7 @@ func quoteIdentifier(name string) string { return `"` + strings.ReplaceAll(name,
 
 // sqlPiece finds what may hold a reference: a string, or the reference alone. It passes over comments
 // and quoted names, in which a quote starts no string.
-var sqlPiece = regexp.MustCompile(`--[^\n]*|(?s:/\*.*?\*/)|"[^"]*"|'(?:[^']|'')*'|` + referenceToken)
+var sqlPiece = lazyre.New(`--[^\n]*|(?s:/\*.*?\*/)|"[^"]*"|'(?:[^']|'')*'|` + referenceToken)
 
 // referenceToken matches a reference in a Text. The package regexp reads its mark as U+FFFD.
 const referenceToken = `\x{fffd}[^\x{fffd}]*\x{fffd}`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // A use is an action or a check as it is written: a name and its parameters.
@@ -322,7 +322,7 @@ func (b *builder) asWritten(p *fields) flow.Object {
 	return params
 }
 
-var stepNumber = regexp.MustCompile(`^(?i:after)?[ _-]*(?i:step)?[ _-]*([0-9]+)$`)
+var stepNumber = lazyre.New(`^(?i:after)?[ _-]*(?i:step)?[ _-]*([0-9]+)$`)
 
 // stepBefore returns the index of the step that an assertion's `when` names, else the number of steps.
 func (b *builder) stepBefore(assertion *tree.Node, steps []*tree.Node) int {

@@ -3,13 +3,13 @@ package scenario
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var selectorKeys = []string{"selector", "target", "element", "locator"}
@@ -32,9 +32,9 @@ var strategyKeys = []struct {
 
 var (
 	// Playwright has no engines of these names, so no selector of its own is misread.
-	guessedEngine = regexp.MustCompile(`^(label|placeholder|testid|alt|title)=(?s:(.+))$`)
+	guessedEngine = lazyre.New(`^(label|placeholder|testid|alt|title)=(?s:(.+))$`)
 	// A tag's name has no underscore.
-	notASelector = regexp.MustCompile(`^[a-z]+(_[a-z0-9]+)+$`)
+	notASelector = lazyre.New(`^[a-z]+(_[a-z0-9]+)+$`)
 )
 
 func hasTarget(p *fields) bool {

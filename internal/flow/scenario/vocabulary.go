@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // The names of the mapping files, without an extension.
@@ -17,7 +17,7 @@ const (
 	checkMappings  = "assertion-mappings"
 )
 
-var mappingName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+var mappingName = lazyre.New(`^[a-z_][a-z0-9_]*$`)
 
 // A vocabulary is the user's own actions and checks.
 type vocabulary struct {
@@ -180,7 +180,7 @@ func (b *builder) defineFormats(m *mapping, f *fields, isAction bool) {
 	}
 }
 
-var className = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*$`)
+var className = lazyre.New(`^[\pL_$][\pL\pN_$]*$`)
 
 // codePart lets the code stand alone, in place of a mapping that holds it.
 func (b *builder) codePart(n *tree.Node, what string) *fields {

@@ -11,6 +11,7 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // phrase is what a check expects, cut into the words of a text or the segments of a path.
@@ -24,13 +25,13 @@ type phrase struct {
 }
 
 var (
-	digits = regexp.MustCompile(`\d+`)
+	digits = lazyre.New(`\d+`)
 	// literalDigits passes over those in the syntax of a regular expression.
-	literalDigits = regexp.MustCompile(`\\u\w{4}|\\.|\[[^\]]*\]|\{[\d,]*\}|(\d+)`)
-	anchors       = regexp.MustCompile(`^\^(?:\\s\*)?(.*?)(?:\\s\*)?\$$`)
-	space         = regexp.MustCompile(`\\s\+| `)
-	separator     = regexp.MustCompile(`[/?&=#]`)
-	pathWildcard  = regexp.MustCompile(`\\\{[^{}]*\\\}`)
+	literalDigits = lazyre.New(`\\u\w{4}|\\.|\[[^\]]*\]|\{[\d,]*\}|(\d+)`)
+	anchors       = lazyre.New(`^\^(?:\\s\*)?(.*?)(?:\\s\*)?\$$`)
+	space         = lazyre.New(`\\s\+| `)
+	separator     = lazyre.New(`[/?&=#]`)
+	pathWildcard  = lazyre.New(`\\\{[^{}]*\\\}`)
 )
 
 func phraseOf(c flow.Check) (phrase, bool) {

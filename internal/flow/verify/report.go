@@ -7,12 +7,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // The files that a replay writes.
@@ -148,12 +148,12 @@ func newHider(values map[string]string) hider {
 var uriComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 
 var (
-	colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	colours = lazyre.New("\x1b\\[[0-9;]*m")
 	// The rest is a call log, with the headers of requests, and then the source and the stack.
-	afterMessage = regexp.MustCompile(`(?m)^(Call [Ll]og:|>? +\d+ \||    at )`)
-	waitingFor   = regexp.MustCompile(`(?m)^ +- (waiting for (?:getBy|locator).*)`)
+	afterMessage = lazyre.New(`(?m)^(Call [Ll]og:|>? +\d+ \||    at )`)
+	waitingFor   = lazyre.New(`(?m)^ +- (waiting for (?:getBy|locator).*)`)
 	// token finds what a response or an address may hold that no variable does.
-	token = regexp.MustCompile(`(?i)eyJ[\w-]+\.[\w.-]+|((?:token|secret|password|session|key)\\?"?\s*[=:]\s*\\?"?)[^\s"\\&$][^\s"\\&]{7,}`)
+	token = lazyre.New(`(?i)eyJ[\w-]+\.[\w.-]+|((?:token|secret|password|session|key)\\?"?\s*[=:]\s*\\?"?)[^\s"\\&$][^\s"\\&]{7,}`)
 )
 
 // tidy returns the few lines of a message that say what went wrong, without secrets.

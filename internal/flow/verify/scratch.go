@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"github.com/testwright/testwright/internal/flow/jstest"
 	"github.com/testwright/testwright/internal/flow/playwright"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/shell"
 	"github.com/testwright/testwright/internal/toolchain"
 )
@@ -99,7 +99,7 @@ func (s *scratch) link(ctx context.Context, name, version string) (string, error
 	return folder, nil
 }
 
-var declarations = regexp.MustCompile(`(?s)declare const own.*?\n\};`)
+var declarations = lazyre.New(`(?s)declare const own.*?\n\};`)
 
 func (s *scratch) writeConfig() error {
 	browser, err := toolchain.Browser(s.Browser)

@@ -4,11 +4,11 @@ package backend
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -76,7 +76,7 @@ func (s *logStream) flush() {
 	s.endEntry()
 }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+var colourCode = lazyre.New("\x1b\\[[0-9;?]*[A-Za-z]")
 
 func (s *logStream) endLine(now time.Time) {
 	// Zero bytes are the hole that a writer leaves in a file that was truncated under it.
@@ -101,10 +101,10 @@ const tracebackStart = "Traceback (most recent call last):"
 
 var (
 	// stackLine is a frame, or what joins frames, in Node, Java, .NET, Python, Ruby, PHP or Go.
-	stackLine = regexp.MustCompile(`^\s+(at \S|File "|from \S+:\d|\.\.\. \d+ )|^(Caused by: |Stack trace:|#\d+ |goroutine \d+ \[)`)
+	stackLine = lazyre.New(`^\s+(at \S|File "|from \S+:\d|\.\.\. \d+ )|^(Caused by: |Stack trace:|#\d+ |goroutine \d+ \[)`)
 	// chainLine can only continue a stack: another exception of Python's, the end of Node's fields, or a frame of Go's.
-	chainLine     = regexp.MustCompile(`^(\s|}$|During handling of the above|The above exception was|created by |[\w./*()\[\]-]+\(.*\)$)`)
-	exceptionLine = regexp.MustCompile(`^[\w.$]*(Error|Exception)(:|$| \[)`)
+	chainLine     = lazyre.New(`^(\s|}$|During handling of the above|The above exception was|created by |[\w./*()\[\]-]+\(.*\)$)`)
+	exceptionLine = lazyre.New(`^[\w.$]*(Error|Exception)(:|$| \[)`)
 )
 
 // isComplaint reports whether the entry is one that a logger would print an exception after.

@@ -3,11 +3,11 @@ package backend
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -26,10 +26,10 @@ var levelNames = map[string]string{
 const levelWords = `trace|debug|info|notice|warn|warning|error|severe|fatal|critical|crit|panic`
 
 // A level stands out by its capitals, its brackets, its key or its place. "0 errors" and /error have none.
-var levelInText = regexp.MustCompile(`(?:^|[\s\[(|.:<])(` + strings.ToUpper(levelWords) + `|ERR|WRN|INF|DBG)(?:$|[\s\]):|>])` +
+var levelInText = lazyre.New(`(?:^|[\s\[(|.:<])(` + strings.ToUpper(levelWords) + `|ERR|WRN|INF|DBG)(?:$|[\s\]):|>])` +
 	`|(?i:\[(` + levelWords + `) *\]|\b(?:level|lvl|severity)="?(\w+)|^[\d\s:.,/TZ+\[\]-]*(` + levelWords + `|fail|dbug)(?::|\t| - ))`)
 
-var serverError = regexp.MustCompile(`^Internal Server Error|HTTP/[\d.]+" 5\d\d\b|\b(?:GET|POST|PUT|PATCH|DELETE) /\S* 5\d\d\b`)
+var serverError = lazyre.New(`^Internal Server Error|HTTP/[\d.]+" 5\d\d\b|\b(?:GET|POST|PUT|PATCH|DELETE) /\S* 5\d\d\b`)
 
 func levelIn(line string) string {
 	if match := levelInText.FindStringSubmatch(line); match != nil {
@@ -44,10 +44,10 @@ func levelIn(line string) string {
 }
 
 var (
-	traceparent = regexp.MustCompile(`\b00-([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}\b`)
-	namedTrace  = regexp.MustCompile(`(?i)trace[\w.-]{0,3}["']?[=: ]+["']?([0-9a-f]{32})\b`)
-	namedSpan   = regexp.MustCompile(`(?i)span[\w.-]{0,3}["']?[=: ]+["']?([0-9a-f]{16})\b`)
-	bareTrace   = regexp.MustCompile(`\b[0-9a-f]{32}\b`)
+	traceparent = lazyre.New(`\b00-([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}\b`)
+	namedTrace  = lazyre.New(`(?i)trace[\w.-]{0,3}["']?[=: ]+["']?([0-9a-f]{32})\b`)
+	namedSpan   = lazyre.New(`(?i)span[\w.-]{0,3}["']?[=: ]+["']?([0-9a-f]{16})\b`)
+	bareTrace   = lazyre.New(`\b[0-9a-f]{32}\b`)
 )
 
 // traceIn finds the trace and the span that a text names. A digest mistaken for a trace does no harm: it
@@ -71,7 +71,7 @@ func traceIn(text string) (trace, span string) {
 	return trace, span
 }
 
-var timeInText = regexp.MustCompile(`^.{0,24}?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)[.,](\d{3,9}) ?(Z|[+-]\d\d:?\d\d)?`)
+var timeInText = lazyre.New(`^.{0,24}?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)[.,](\d{3,9}) ?(Z|[+-]\d\d:?\d\d)?`)
 
 // timeIn reads a time that has its milliseconds. Whole seconds are too coarse to tell tests apart.
 func timeIn(text string) time.Time {

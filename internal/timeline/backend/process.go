@@ -3,13 +3,13 @@ package backend
 import (
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -66,7 +66,7 @@ func Start(command, dir string, environ []string, emit Emit) (*Process, error) {
 	return p, nil
 }
 
-var scriptName = regexp.MustCompile(`\.([cm]?[jt]s|py|rb|php|jar|sh)$`)
+var scriptName = lazyre.New(`\.([cm]?[jt]s|py|rb|php|jar|sh)$`)
 
 // serviceOf names a backend by its script, or else by its program.
 func serviceOf(command string) string {

@@ -9,11 +9,11 @@ import (
 	"io"
 	"iter"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/shard"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -81,7 +81,7 @@ func (f Format) FileName(r *Report) string {
 }
 
 // signature is near the start of each format.
-var signature = regexp.MustCompile(`(content=|name=|"format":|"generatedBy": )"testwright(-report)?"`)
+var signature = lazyre.New(`(content=|name=|"format":|"generatedBy": )"testwright(-report)?"`)
 
 // IsOurs reports whether a file is a report, and so may be replaced.
 func IsOurs(path string) bool {
@@ -90,7 +90,7 @@ func IsOurs(path string) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	return signature.MatchReader(bufio.NewReader(io.LimitReader(file, 200)))
+	return signature.Compiled().MatchReader(bufio.NewReader(io.LimitReader(file, 200)))
 }
 
 // Summary counts the tests.

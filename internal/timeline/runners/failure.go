@@ -5,12 +5,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -34,7 +34,7 @@ func (p *project) relative(path string) string {
 	return filepath.ToSlash(path)
 }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+var colourCode = lazyre.New("\x1b\\[[0-9;?]*[A-Za-z]")
 
 func plainText(text string) string {
 	if !strings.Contains(text, "\x1b") {
@@ -55,14 +55,14 @@ func (p *project) tidy(e timeline.Event) timeline.Event {
 
 // Playwright gives the two values only in its messages, in these forms.
 var (
-	expectedLine = regexp.MustCompile(`(?m)^Expected(?: [a-z ]+)?: +(.+)$|expected (?:not )?to (?:have|contain|be) [\w ]*'(.*)'$`)
-	actualLine   = regexp.MustCompile(`(?m)^(?:Received(?: [a-z ]+)?|Actual value): +(.+?) *$|^Error: (element\(s\) not found)$`)
+	expectedLine = lazyre.New(`(?m)^Expected(?: [a-z ]+)?: +(.+)$|expected (?:not )?to (?:have|contain|be) [\w ]*'(.*)'$`)
+	actualLine   = lazyre.New(`(?m)^(?:Received(?: [a-z ]+)?|Actual value): +(.+?) *$|^Error: (element\(s\) not found)$`)
 )
 
 // typingCall is where a browser test's source may spell out a password.
-var typingCall = regexp.MustCompile(`\.(fill|type|pressSequentially|press_sequentially|insertText|insert_text)\(.*\)`)
+var typingCall = lazyre.New(`\.(fill|type|pressSequentially|press_sequentially|insertText|insert_text)\(.*\)`)
 
-func valueIn(message string, line *regexp.Regexp) string {
+func valueIn(message string, line *lazyre.Regexp) string {
 	match := line.FindStringSubmatch(message)
 	if match == nil {
 		return ""
@@ -118,9 +118,9 @@ func withoutOwnFrames(stack string) string {
 }
 
 var (
-	nodeFrame   = regexp.MustCompile(`(?m)^ +at (?:async )?(?:[^(/\\\n]* \()?(.+?):(\d+):\d+\)?$`)
-	pythonFrame = regexp.MustCompile(`(?m)^ +File "(.+)", line (\d+)`)
-	libraryFile = regexp.MustCompile(`^node:|^<|[\\/](node_modules|site-packages|dist-packages|[Ll]ib[\\/]python[\d.]*)[\\/]`)
+	nodeFrame   = lazyre.New(`(?m)^ +at (?:async )?(?:[^(/\\\n]* \()?(.+?):(\d+):\d+\)?$`)
+	pythonFrame = lazyre.New(`(?m)^ +File "(.+)", line (\d+)`)
+	libraryFile = lazyre.New(`^node:|^<|[\\/](node_modules|site-packages|dist-packages|[Ll]ib[\\/]python[\d.]*)[\\/]`)
 )
 
 // placeOf returns the innermost frame that is the user's. An installed suite's own file counts as theirs.

@@ -2,11 +2,11 @@ package choose
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -19,7 +19,7 @@ var symbolNames = map[rune]string{
 }
 
 // isPhrase matches words whose separators need no mention.
-var isPhrase = regexp.MustCompile(`^[[:alnum:]]{2,}([ _][[:alnum:]]+)+$`)
+var isPhrase = lazyre.New(`^[[:alnum:]]{2,}([ _][[:alnum:]]+)+$`)
 
 // Snake spells a name in lower-case words joined by "_".
 func Snake(name string) string {

@@ -3,11 +3,11 @@ package crashlog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // The languages whose traces are read.
@@ -107,7 +107,7 @@ func (f found) lastFirst() []Crash {
 	return f
 }
 
-var javaFrame = regexp.MustCompile(`\bat [\w$./<>@-]+\((?:\w+\.(?:java|kt|scala|groovy)(?::\d+)?|Native Method|Unknown Source)\)`)
+var javaFrame = lazyre.New(`\bat [\w$./<>@-]+\((?:\w+\.(?:java|kt|scala|groovy)(?::\d+)?|Native Method|Unknown Source)\)`)
 
 // foreignLanguage names the language of a line of a stack trace that is not the wanted language's.
 func foreignLanguage(text, wanted string) string {

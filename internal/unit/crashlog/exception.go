@@ -1,10 +1,11 @@
 package crashlog
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 const (
@@ -17,14 +18,14 @@ const (
 )
 
 var (
-	exceptionLine = regexp.MustCompile(`^(` + dotted + `)(?::(?: (.*))?)?$`)
-	usualName     = regexp.MustCompile(`(?:\w(?:Error|Warning|Exit|Interrupt|Iteration)|Exception|ExceptionGroup|\.error)$`)
-	logLevel      = regexp.MustCompile(`^(?i:trace|debug|info|notice|note|warn|warning|critical|fatal|hint|usage)$`)
+	exceptionLine = lazyre.New(`^(` + dotted + `)(?::(?: (.*))?)?$`)
+	usualName     = lazyre.New(`(?:\w(?:Error|Warning|Exit|Interrupt|Iteration)|Exception|ExceptionGroup|\.error)$`)
+	logLevel      = lazyre.New(`^(?i:trace|debug|info|notice|note|warn|warning|critical|fatal|hint|usage)$`)
 	// logLine is the start of a line that a logger, a shell or a test runner wrote.
-	logLine = regexp.MustCompile(`^(?:\W{0,2}\d+[-/:.]\d+[-/:.]|\[|\{"|\W?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL|FATAL|FAILED)\b|` +
+	logLine = lazyre.New(`^(?:\W{0,2}\d+[-/:.]\d+[-/:.]|\[|\{"|\W?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL|FATAL|FAILED)\b|` +
 		`[A-Z][a-z]{2} +\d+ |[-=_+*~#]{3}|##|[$>] |>>>|` + "```" + `|"""|\S+ +\| |\S+@\S+.*[$#]|PS \S+>|(?:time|ts|level)=|make(?:\[\d+\])?: |` +
 		`Process (?:finished|exited)|Error: Process completed|Exception (?:in|ignored))`)
-	localLine = regexp.MustCompile(`^(` + identifier + `) += (.*)$`)
+	localLine = lazyre.New(`^(` + identifier + `) += (.*)$`)
 )
 
 // certainty says how much a name looks like that of an exception, and not like a stray word in the log.
@@ -108,11 +109,11 @@ func number(digits string) int {
 
 var (
 	// As pytest --tb=line prints: shop.py:3: ValueError: bad
-	placeFirst = regexp.MustCompile(`(?:^|\s)((?:[A-Za-z]:\\[^:]*|/[^:]*|\S+)\.py):(\d+): (?:(assert .*)|(` + dotted + `)(?:: (.*))?)$`)
+	placeFirst = lazyre.New(`(?:^|\s)((?:[A-Za-z]:\\[^:]*|/[^:]*|\S+)\.py):(\d+): (?:(assert .*)|(` + dotted + `)(?:: (.*))?)$`)
 	// As error trackers summarise: ValueError: bad at divide:2
-	placeLast = regexp.MustCompile(`(?:^|[\s\]"'])(` + dotted + `)(?:: (.*))? at (\S+):(\d+)(?: in (\S+))?$`)
-	otherFile = regexp.MustCompile(`\.(?:[cm]?[jt]sx?|java|kt|go|rb|rs|php|cs)$`)
-	function  = regexp.MustCompile(`^(?:` + dotted + `|<\w+>)$`)
+	placeLast = lazyre.New(`(?:^|[\s\]"'])(` + dotted + `)(?:: (.*))? at (\S+):(\d+)(?: in (\S+))?$`)
+	otherFile = lazyre.New(`\.(?:[cm]?[jt]sx?|java|kt|go|rb|rs|php|cs)$`)
+	function  = lazyre.New(`^(?:` + dotted + `|<\w+>)$`)
 )
 
 // oneLineCrash reads a report that names an exception and one place.

@@ -1,18 +1,19 @@
 package crashlog
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	ipythonHeader = regexp.MustCompile(`^(.*?\s)??(` + dotted + `) *Traceback \(most recent call last\)$`)
+	ipythonHeader = lazyre.New(`^(.*?\s)??(` + dotted + `) *Traceback \(most recent call last\)$`)
 	// IPython 8 writes "File shop.py:3, in f(a)" and "Cell In[1], line 3, in f(a)"; 7 wrote "shop.py in f(a)".
-	ipythonFrame = regexp.MustCompile(`^(?:File (.+?):\d+|(Cell In ?\[\d+\]), line \d+|Input (In \[\d+\])|(<[^>]+>|\S.*\.py))` +
+	ipythonFrame = lazyre.New(`^(?:File (.+?):\d+|(Cell In ?\[\d+\]), line \d+|Input (In \[\d+\])|(<[^>]+>|\S.*\.py))` +
 		`(?:,? in ([^\s(]+|<cell line: \d+>)(?:\((.*)\))?)?$`)
 	// The verbose mode of IPython 9 prints the next line of source straight after the last variable.
-	ipythonRunOn = regexp.MustCompile(` {3,}\d+(?: .*)?$`)
-	ipythonArrow = regexp.MustCompile(`^-*> *(\d+)(?: (.*))?$`)
+	ipythonRunOn = lazyre.New(` {3,}\d+(?: .*)?$`)
+	ipythonArrow = lazyre.New(`^-*> *(\d+)(?: (.*))?$`)
 )
 
 // ipythonReader reads the tracebacks of IPython and Jupyter, whose header already names the exception.

@@ -3,11 +3,12 @@ package crashlog
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // line is one line as the program printed it. Several have one number if the log held them escaped.
@@ -17,7 +18,7 @@ type line struct {
 }
 
 // Colours and cursor movements, also as `cat -v` and syslog spell them, and terminal hyperlinks.
-var ansi = regexp.MustCompile(`(?:\x1b|\^\[|#033)\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)`)
+var ansi = lazyre.New(`(?:\x1b|\^\[|#033)\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)`)
 
 // maxNesting allows for a JSON logger inside a container's JSON log inside an export.
 const maxNesting = 3

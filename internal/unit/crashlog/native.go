@@ -1,15 +1,16 @@
 package crashlog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	nativeFrame = regexp.MustCompile(`^File "(.+)", line (\d+)(?:, in (\S+))?$`)
+	nativeFrame = lazyre.New(`^File "(.+)", line (\d+)(?:, in (\S+))?$`)
 	// What Python prints in place of frames or source lines that it leaves out.
-	omission = regexp.MustCompile(`^(?:\[Previous line repeated |\.\.\.<\d+ lines>\.\.\.$)`)
+	omission = lazyre.New(`^(?:\[Previous line repeated |\.\.\.<\d+ lines>\.\.\.$)`)
 )
 
 // patience is how many lines of other output may come between two lines of a traceback.

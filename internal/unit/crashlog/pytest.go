@@ -1,16 +1,17 @@
 package crashlog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	pytestPlace = regexp.MustCompile(`^(\S.*?):(\d+):(?: in (\S+)| (` + dotted + `))?$`)
-	pytestRule  = regexp.MustCompile(`^(?:_+ [^_ ].* _+|_{3,} .* _+|={3,}.*|-{3,} .* -+)$`)
-	definition  = regexp.MustCompile(`^\s*(?:async +)?def +(` + identifier + `)`)
-	nextName    = regexp.MustCompile(`^, (` + identifier + `) ?= ?`)
+	pytestPlace = lazyre.New(`^(\S.*?):(\d+):(?: in (\S+)| (` + dotted + `))?$`)
+	pytestRule  = lazyre.New(`^(?:_+ [^_ ].* _+|_{3,} .* _+|={3,}.*|-{3,} .* -+)$`)
+	definition  = lazyre.New(`^\s*(?:async +)?def +(` + identifier + `)`)
+	nextName    = lazyre.New(`^, (` + identifier + `) ?= ?`)
 )
 
 // lookBack is how many lines of a report are found before its first E line.

@@ -2,23 +2,23 @@ package crashlog
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
 	// v8Frame matches "at name (file:line:column)", "at file:line:column", and Vitest's "❯ name file:line:column".
-	v8Frame = regexp.MustCompile(`(?:\bat|❯) (?:async )?(?:new )?(?:(.+?) \((.+):(\d+):\d+\)|(?:([\w$.<>]+) )?(\S*(?:\.[cm]?[jt]sx?(?:\?\S*)?|node:\S+|[>\]])):(\d+):\d+)`)
+	v8Frame = lazyre.New(`(?:\bat|❯) (?:async )?(?:new )?(?:(.+?) \((.+):(\d+):\d+\)|(?:([\w$.<>]+) )?(\S*(?:\.[cm]?[jt]sx?(?:\?\S*)?|node:\S+|[>\]])):(\d+):\d+)`)
 	// v8Native matches a frame in the engine's own code.
-	v8Native = regexp.MustCompile(`\bat (?:async |new )?\S+ \((?:<anonymous>|native|index \d+)\)`)
+	v8Native = lazyre.New(`\bat (?:async |new )?\S+ \((?:<anonymous>|native|index \d+)\)`)
 	// v8Error matches the line that names an error, which may have a code: "TypeError [ERR_X]: message".
-	v8Error = regexp.MustCompile(`(?:^|[^\w$./-])((?:[A-Z][\w$]*)?(?:Error|Exception))(?: \[\w+\])?(?::\s(.*)|:?$)`)
+	v8Error = lazyre.New(`(?:^|[^\w$./-])((?:[A-Z][\w$]*)?(?:Error|Exception))(?: \[\w+\])?(?::\s(.*)|:?$)`)
 	// v8Other matches the same for a class whose name says nothing.
-	v8Other = regexp.MustCompile(`(?:^|\s)([A-Z][a-z][\w$]*): (.*)`)
+	v8Other = lazyre.New(`(?:^|\s)([A-Z][a-z][\w$]*): (.*)`)
 )
 
 // Runners put an excerpt of the code between an error and its frames.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/crashlog"
 )
@@ -65,7 +66,7 @@ func (m *module) scopeNamed(frame crashlog.Frame, lines []string) int {
 	return 0
 }
 
-var quotedWord = regexp.MustCompile(`[\pL_$][\pL\pN_$]+`)
+var quotedWord = lazyre.New(`[\pL_$][\pL\pN_$]+`)
 
 // lineOf returns the first line of the statement that a frame is in. If the code has moved since, or the frame is
 // of compiled code, that is the statement of its function which shares most words with the error's message.

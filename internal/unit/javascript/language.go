@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/toolchain"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/crashlog"
@@ -36,11 +36,11 @@ var dialect = unit.Dialect{
 }
 
 var (
-	pythonCode = regexp.MustCompile(`(?m)^\s*(async\s+)?def \w+.*\(|^class \w+(\(.*\))?:`)
-	scriptCode = regexp.MustCompile(`(?m)^\s*export\s|\bfunction\b[\s*]*[\w$]*\s*[(<]|\bexports\b\s*[.=]|^\s*(const|let|var)\s|^\s*class\s.*\{`)
-	exporting  = regexp.MustCompile(`(?m)^\s*export\b|\bexports\b`)
-	definition = regexp.MustCompile(`(?m)^(?:(?:async\s+)?function\b[\s*]*|class\s+|enum\s+)([\w$]+)|^(?:const|let|var)\s+([\w$]+)`)
-	moduleName = regexp.MustCompile(`^[\w$@-][\w$.@-]*(/[\w$@-][\w$.@-]*)*$`)
+	pythonCode = lazyre.New(`(?m)^\s*(async\s+)?def \w+.*\(|^class \w+(\(.*\))?:`)
+	scriptCode = lazyre.New(`(?m)^\s*export\s|\bfunction\b[\s*]*[\w$]*\s*[(<]|\bexports\b\s*[.=]|^\s*(const|let|var)\s|^\s*class\s.*\{`)
+	exporting  = lazyre.New(`(?m)^\s*export\b|\bexports\b`)
+	definition = lazyre.New(`(?m)^(?:(?:async\s+)?function\b[\s*]*|class\s+|enum\s+)([\w$]+)|^(?:const|let|var)\s+([\w$]+)`)
+	moduleName = lazyre.New(`^[\w$@-][\w$.@-]*(/[\w$@-][\w$.@-]*)*$`)
 )
 
 // Guess returns "javascript" or "typescript" for source text that looks like one, and else "".

@@ -9,12 +9,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -141,7 +141,7 @@ func (p *Privacy) Redact(text string) string {
 	})
 }
 
-var word = regexp.MustCompile(`[^\s'"]+`)
+var word = lazyre.New(`[^\s'"]+`)
 
 // ProjectReads returns the paths in the project that the code has read or looked for so far.
 func (p *Privacy) ProjectReads() (paths []string) {

@@ -5,10 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/crashlog"
 )
@@ -111,7 +111,7 @@ func (m *Module) locate(frame crashlog.Frame, lines []string, byName bool) (*uni
 	return best, bestLine
 }
 
-var token = regexp.MustCompile(`\w+|\S`)
+var token = lazyre.New(`\w+|\S`)
 
 // likeness is the share, from 0 to 1, of the tokens of two lines that both have.
 func likeness(a, b string) float64 {
@@ -147,7 +147,7 @@ func (m *Module) readArguments(ctx context.Context, placed *crashlog.Placed, at 
 
 // The builtin types as error messages name them, with a value of each.
 var (
-	namedType = regexp.MustCompile(`\b(NoneType|str|bytes|int|float|list|tuple|dict)\b`)
+	namedType = lazyre.New(`\b(NoneType|str|bytes|int|float|list|tuple|dict)\b`)
 	samples   = map[string]*unit.Value{
 		"NoneType": {Kind: unit.None}, "str": unit.Scalar(unit.Str, "a"), "bytes": unit.Scalar(unit.Bytes, "a"),
 		"int": unit.Scalar(unit.Int, "1"), "float": unit.Scalar(unit.Float, "1.5"),

@@ -2,9 +2,9 @@ package python
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/python/printer"
 	"github.com/testwright/testwright/internal/unit/python/probe"
@@ -86,7 +86,7 @@ func (w *Writer) Verify(ctx context.Context, suite *unit.Suite) (map[*unit.Test]
 }
 
 // isProjectsDoing matches the failures that a conftest.py or a plugin causes, whatever the test.
-var isProjectsDoing = regexp.MustCompile(`^(a fixture raises|was skipped|was deselected)`)
+var isProjectsDoing = lazyre.New(`^(a fixture raises|was skipped|was deselected)`)
 
 var stages = map[string]string{
 	verify.StageOrder: "in a new process", verify.StageRepeat: "on a second run", verify.StageReverse: "in reverse order",
@@ -108,7 +108,7 @@ func (w *Writer) Failing(ctx context.Context, text string) ([]verify.Result, err
 	return failing, nil
 }
 
-var testDefinition = regexp.MustCompile(`(?m)^[ \t]*def test_([^\s(]+)\(`)
+var testDefinition = lazyre.New(`(?m)^[ \t]*def test_([^\s(]+)\(`)
 
 // TestNames returns the names of the tests in a file, less their "test_".
 func TestNames(text string) []string {

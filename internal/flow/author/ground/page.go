@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/testwright/testwright/internal/element"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Node is an element that is shown.
@@ -66,11 +67,11 @@ func (n *Node) isItem() bool {
 	return n.hasTag("li", "article") || n.Tag == "tr" && !strings.Contains(n.XPath, "/thead[") || n.Tag != "tr" && n.hasRole("row", "listitem", "article")
 }
 
-var margin = regexp.MustCompile(`/(nav|aside|footer)\[`)
+var margin = lazyre.New(`/(nav|aside|footer)\[`)
 
 func (n *Node) isInMargin() bool { return margin.MatchString(n.XPath) }
 
-var hump = regexp.MustCompile(`([a-z])([A-Z])`)
+var hump = lazyre.New(`([a-z])([A-Z])`)
 
 // identifiers are the names that its programmer gave it.
 func (n *Node) identifiers() []string {
@@ -105,8 +106,8 @@ func Mentions(text, words string) bool {
 }
 
 var (
-	startsAsWord = regexp.MustCompile(`^\w`)
-	endsAsWord   = regexp.MustCompile(`\w$`)
+	startsAsWord = lazyre.New(`^\w`)
+	endsAsWord   = lazyre.New(`\w$`)
 )
 
 // Bounded is a pattern for some words that does not match inside longer ones, in Go or in JavaScript.

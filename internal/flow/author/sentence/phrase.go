@@ -1,10 +1,11 @@
 package sentence
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Phrase is the readings of some words that name an element, the most literal first.
@@ -37,13 +38,13 @@ var kinds = map[string]string{
 
 var (
 	article   = pattern(`^(?:the|an?|my|its|your) `)
-	selector  = regexp.MustCompile(`^(?:css=(.+)|([#.][A-Za-z_][\w-]*(?:[#.\[:>]\S*)?|\[[\w-]+=.+\]))$`)
+	selector  = lazyre.New(`^(?:css=(.+)|([#.][A-Za-z_][\w-]*(?:[#.\[:>]\S*)?|\[[\w-]+=.+\]))$`)
 	naming    = pattern(`^(?:that says|that reads|that contains|saying|reading|labell?ed|named|called|titled|containing|with the text|with text|with|for|of) `)
 	place     = pattern(` (?:in|inside|within|on|of|for|next to|beside|under|from) `)
 	wholePage = pattern(`^(?:the )?(?:page|screen|site|app|application|browser|it)$`)
 	ordinals  = map[string]int{"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "fifth": 5, "5th": 5, "last": -1}
 	numbers   = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-	digits    = regexp.MustCompile(`^\d+$`)
+	digits    = lazyre.New(`^\d+$`)
 )
 
 // number returns a word as digits, or "" if it is no number.

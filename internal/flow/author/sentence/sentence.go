@@ -3,13 +3,12 @@
 package sentence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Verb is what a clause asks for.
@@ -72,18 +71,18 @@ const (
 )
 
 var (
-	quotation    = regexp.MustCompile("\"[^\"]*\"|“[^”]*”|‘[^’]*’|`[^`]*`|\\B'.*?'\\B|" + token)
-	anyToken     = regexp.MustCompile(token)
-	oneToken     = regexp.MustCompile(`^` + token + `$`)
-	sentenceEnd  = regexp.MustCompile(`[.;](?: |$)`)
-	abbreviation = regexp.MustCompile(`\b(?:Mr|Mrs|Ms|Dr|St|No|\p{Lu})$`)
+	quotation    = lazyre.New("\"[^\"]*\"|“[^”]*”|‘[^’]*’|`[^`]*`|\\B'.*?'\\B|" + token)
+	anyToken     = lazyre.New(token)
+	oneToken     = lazyre.New(`^` + token + `$`)
+	sentenceEnd  = lazyre.New(`[.;](?: |$)`)
+	abbreviation = lazyre.New(`\b(?:Mr|Mrs|Ms|Dr|St|No|\p{Lu})$`)
 	connector    = pattern(`,? (?:and then|then|and|but) |, `)
 	courtesy     = pattern(`^(?:(?:please|now|first|next|then|finally|and|also|afterwards|after that|given|when),? )*(?:I |we |the user )?`)
 	statement    = pattern(`^(?:(?:the|there|an?|no|each|every|all|only|it|you|\d+) |` + token + `)`)
 	placeFirst   = pattern(`^((?:in|inside|within|on|for) [^,]+), (.+)$`)
 )
 
-func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + text) }
+func pattern(text string) *lazyre.Regexp { return lazyre.New(`(?i)` + text) }
 
 func parse(line string, claimsOnly bool) (intents []Intent) {
 	p := &parser{claimsOnly: claimsOnly, known: map[string][]Intent{}}
@@ -201,7 +200,7 @@ var (
 	entryVerb = pattern(`^(?:type|enter|fill in|fill|set|input|select|choose) `)
 	pairing   = pattern(` (?:into|in|with|to|from|as) | (?:` + token + `|\$\{\w+\})(?:,|$)`)
 	listVerb  = pattern(`^((?:click(?: on)?|check|tick|uncheck|untick|.*\b(?:see|shows?|contains?|displays?|lists?)) )` + token + `$`)
-	startsBy  = regexp.MustCompile(`^` + token + `(?:$|,| and )`)
+	startsBy  = lazyre.New(`^` + token + `(?:$|,| and )`)
 )
 
 // continuations are the readings of what follows a connector, which may have left out its verb.
@@ -218,20 +217,19 @@ func continuations(left, right string) []string {
 
 // A rule understands one form of clause. It returns nil to leave the clause to the later rules.
 type rule struct {
-	// form is compiled when it is first needed, so that other commands start no slower.
-	form func() *regexp.Regexp
+	form *lazyre.Regexp
 	read func(p *parser, m []string) []Intent
 }
 
 func on(form string, read func(p *parser, m []string) []Intent) rule {
-	return rule{sync.OnceValue(func() *regexp.Regexp { return pattern(`^(?:` + form + `)$`) }), read}
+	return rule{pattern(`^(?:` + form + `)$`), read}
 }
 
 func one(intent Intent) []Intent { return []Intent{intent} }
 
 func (p *parser) apply(rules []rule, s string) []Intent {
 	for _, r := range rules {
-		if m := r.form().FindStringSubmatch(s); m != nil {
+		if m := r.form.FindStringSubmatch(s); m != nil {
 			if intents := r.read(p, m); intents != nil {
 				return intents
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 type reader struct {
@@ -86,7 +86,7 @@ func (r *reader) test(t *Test, n *tree.Node) {
 	}
 }
 
-var hostAndPort = regexp.MustCompile(`^(localhost|[\w.-]+:\d+)(/|$)`)
+var hostAndPort = lazyre.New(`^(localhost|[\w.-]+:\d+)(/|$)`)
 
 func (r *reader) address(n *tree.Node) Line {
 	text := r.variables(n, strings.TrimSpace(n.Text), n.Pos())
@@ -149,7 +149,7 @@ func (r *reader) prompt(n *tree.Node) []Line {
 	return r.lines(words)
 }
 
-var failsTheTest = regexp.MustCompile(`(?i)^(fail|failed|stop|abort)( the)?( test)?$`)
+var failsTheTest = lazyre.New(`(?i)^(fail|failed|stop|abort)( the)?( test)?$`)
 
 // onError accepts only what happens anyway.
 func (r *reader) onError(n *tree.Node) {
@@ -191,7 +191,7 @@ func (r *reader) lines(n *tree.Node) (lines []Line) {
 	return lines
 }
 
-var bullet = regexp.MustCompile(`^([-*•]|\d+[.)])\s+`)
+var bullet = lazyre.New(`^([-*•]|\d+[.)])\s+`)
 
 func (r *reader) scalar(n *tree.Node) (lines []Line) {
 	source, at := strings.Split(n.File.Text, "\n"), n.Pos()
@@ -210,7 +210,7 @@ func (r *reader) scalar(n *tree.Node) (lines []Line) {
 	return lines
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazyre.New(`^[A-Za-z_]\w*$`)
 
 func (r *reader) variables(n *tree.Node, text string, at diag.Pos) string {
 	return reference.ReplaceAllStringFunc(text, func(found string) string {

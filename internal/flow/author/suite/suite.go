@@ -4,7 +4,6 @@ package suite
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Schema is the JSON Schema of a suite, for editors.
@@ -52,7 +52,7 @@ func (t *Test) Lines() []Line {
 	return lines
 }
 
-var reference = regexp.MustCompile(`\$\$\{|\$\{([^}]*)\}`)
+var reference = lazyre.New(`\$\$\{|\$\{([^}]*)\}`)
 
 // Text reads the variables in some words of a suite. $${ is a plain ${.
 func Text(words string) flow.Text {
@@ -77,11 +77,11 @@ func (t *Test) Variables() (variables []Line) {
 }
 
 var (
-	jobsKey     = regexp.MustCompile(`(?m)(^[ \t]+|[{,]\s*)["']?jobs["']?\s*:`)
-	promptKey   = regexp.MustCompile(`\b(prompt|acceptance)["']?\s*:`)
-	urlKey      = regexp.MustCompile(`(?m)^[ \t]+url\s*:`)
-	otherFormat = regexp.MustCompile(`(?m)^(steps|jobs|services|workflows|stages)\s*:`)
-	settings    = regexp.MustCompile(`(?m)^(play|model)\s*:`) // testwright.yaml has jobs and a url too
+	jobsKey     = lazyre.New(`(?m)(^[ \t]+|[{,]\s*)["']?jobs["']?\s*:`)
+	promptKey   = lazyre.New(`\b(prompt|acceptance)["']?\s*:`)
+	urlKey      = lazyre.New(`(?m)^[ \t]+url\s*:`)
+	otherFormat = lazyre.New(`(?m)^(steps|jobs|services|workflows|stages)\s*:`)
+	settings    = lazyre.New(`(?m)^(play|model)\s*:`) // testwright.yaml has jobs and a url too
 )
 
 // Is tells a suite from other YAML by its words, so that one with a fault is still known for what it is.
@@ -95,8 +95,8 @@ func Is(file *tree.File) bool {
 const longestStem = 50
 
 var (
-	notInStem = regexp.MustCompile(`[^\pL\pM\pN_-]+`)
-	device    = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)$`) // of Windows
+	notInStem = lazyre.New(`[^\pL\pM\pN_-]+`)
+	device    = lazyre.New(`(?i)^(con|prn|aux|nul|com\d|lpt\d)$`) // of Windows
 )
 
 func stemOf(name string) string {

@@ -2,12 +2,12 @@ package choose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow/heal/match"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
@@ -41,7 +41,7 @@ func (p Purpose) blind(f element.Fingerprint) element.Fingerprint {
 }
 
 // varying matches what differs from run to run: numbers, and ids in hexadecimal.
-var varying = regexp.MustCompile(`(?i)\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]*\d[0-9a-f]*\b|\d+`)
+var varying = lazyre.New(`(?i)\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]*\d[0-9a-f]*\b|\d+`)
 
 // Steady masks what varies in a text.
 func Steady(text string) string { return varying.ReplaceAllString(text, "0") }

@@ -3,21 +3,21 @@ package choose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow/heal/match"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 var (
-	textInSelector = regexp.MustCompile(`(?:has-text\(|text(?:-is)?\(|text=|name=|text\(\)\s*[=,]\s*|\.\s*[=,]\s*)\s*(?:"([^"]*)"|'([^']*)')|^text=(.*)`)
+	textInSelector = lazyre.New(`(?:has-text\(|text(?:-is)?\(|text=|name=|text\(\)\s*[=,]\s*|\.\s*[=,]\s*)\s*(?:"([^"]*)"|'([^']*)')|^text=(.*)`)
 	// Of a CSS selector or an XPath, what names something: ids, classes and quoted or bare attribute values.
-	nameInSelector = regexp.MustCompile(`"([^"]*)"|'([^']*)'|[#.]([\pL_][\pL\d_-]*)|=\s*([^\]"'\s]+)`)
-	bracketed      = regexp.MustCompile(`"[^"]*"|'[^']*'|\[[^\]]*\]|\([^)]*\)`)
-	lastCompound   = regexp.MustCompile(`[^\s>+~/]*$`)
-	leadingTag     = regexp.MustCompile(`^[a-z][a-z0-9]*`)
+	nameInSelector = lazyre.New(`"([^"]*)"|'([^']*)'|[#.]([\pL_][\pL\d_-]*)|=\s*([^\]"'\s]+)`)
+	bracketed      = lazyre.New(`"[^"]*"|'[^']*'|\[[^\]]*\]|\([^)]*\)`)
+	lastCompound   = lazyre.New(`[^\s>+~/]*$`)
+	leadingTag     = lazyre.New(`^[a-z][a-z0-9]*`)
 
 	// generic words tell the kind of an element, and not which one it is.
 	generic = strings.Fields("btn button link input field fld txt box control form js qa test id el item the a an primary secondary default")

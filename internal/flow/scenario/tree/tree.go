@@ -3,9 +3,8 @@
 package tree
 
 import (
-	"regexp"
-
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // Kind is the type of a node.
@@ -82,8 +81,8 @@ func (n *Node) Beside(kind Kind, text string) *Node {
 
 var (
 	// A number must come out of arithmetic as it went in, which 007, 1.10, +5 and 1e3 would not.
-	plainNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]*[1-9])$`)
-	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
+	plainNumber = lazyre.New(`^(0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]*[1-9])$`)
+	jsonNumber  = lazyre.New(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
 )
 
 // IsNumber reports whether text is a number as JSON writes it.

@@ -2,10 +2,11 @@ package tree
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // lineWidth is the most that a collection may take on one line.
@@ -108,7 +109,7 @@ func (w *writer) oneLine(n *Node) {
 }
 
 // otherwiseTyped is what some reader of YAML takes for no text, or a scenario for a reference to data.
-var otherwiseTyped = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|true|false|null|\.inf|\.nan)$|^\.?[0-9]|^\.\.|^TD-|TestData\b`)
+var otherwiseTyped = lazyre.New(`^(?i:y|n|yes|no|on|off|true|false|null|\.inf|\.nan)$|^\.?[0-9]|^\.\.|^TD-|TestData\b`)
 
 func scalar(n *Node, inFlow bool) string {
 	switch {

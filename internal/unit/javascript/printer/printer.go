@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 	"github.com/testwright/testwright/internal/unit/inputs"
 )
@@ -153,7 +154,7 @@ func (f *file) quote(text string) string {
 	return jscode.String(text)
 }
 
-var groupStart = regexp.MustCompile(`(?m)^describe\(\s*["'](.+?)["'],`)
+var groupStart = lazyre.New(`(?m)^describe\(\s*["'](.+?)["'],`)
 
 // GroupTitles returns those of the groups in a generated file.
 func GroupTitles(text string) (titles []string) {

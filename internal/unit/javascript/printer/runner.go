@@ -3,8 +3,9 @@ package printer
 import (
 	"embed"
 	"io/fs"
-	"regexp"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // runner is one framework's words. In each, %s stands for the arguments.
@@ -56,8 +57,8 @@ func helperNames() (names []string) {
 }
 
 var (
-	typeOnly = regexp.MustCompile(`«([^»]*)»`)
-	spyCall  = regexp.MustCompile(`(?s)SPY\((\w+), ('\w+'), (.*)\);`)
+	typeOnly = lazyre.New(`«([^»]*)»`)
+	spyCall  = lazyre.New(`(?s)SPY\((\w+), ('\w+'), (.*)\);`)
 )
 
 func (f *file) helper(name string) string {

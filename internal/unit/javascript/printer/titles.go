@@ -1,12 +1,12 @@
 package printer
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -16,7 +16,7 @@ const longestResult, longestInputs, longestCondition = 26, 44, 70
 const mostAlike = 2
 
 // denial is how the engine says that an ordering failed on a NaN.
-var denial = regexp.MustCompile(`(^| )not \(`)
+var denial = lazyre.New(`(^| )not \(`)
 
 // GroupTitle is the title of a target's tests.
 func GroupTitle(target *unit.Callable) string {

@@ -2,12 +2,12 @@ package printer
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/testwright/testwright/internal/jscode"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -192,7 +192,7 @@ func (b *body) ref(ref unit.Ref) string {
 	return head
 }
 
-var plainPattern = regexp.MustCompile(`^(?:[ -.0-\[\]-~]|\\[ -~])+$`)
+var plainPattern = lazyre.New(`^(?:[ -.0-\[\]-~]|\\[ -~])+$`)
 
 // made spells an object by the calls that make it.
 func (b *body) made(v *unit.Value) string {
@@ -238,7 +238,7 @@ func (b *body) hold(v *unit.Value, name string) string {
 	return variable
 }
 
-var factoryVerb = regexp.MustCompile(`^(create|make|new|build)([A-Z])`)
+var factoryVerb = lazyre.New(`^(create|make|new|build)([A-Z])`)
 
 // nounFor names what a call makes.
 func (b *body) nounFor(call *unit.Call) string {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/toolchain"
 )
 
@@ -94,7 +94,7 @@ func failure(messages []api.Message) error {
 }
 
 // extras finds the comments and trailing commas that tsconfig.json allows, and strings, which may hold the like.
-var extras = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|,\s*[}\]]`)
+var extras = lazyre.New(`(?s)"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|,\s*[}\]]`)
 
 // readJSON reads what it can of a file of settings. What it cannot is left as it was.
 func readJSON(path string, into any) {

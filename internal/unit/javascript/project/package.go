@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/toolchain"
 	"github.com/testwright/testwright/internal/unit/language"
 )
@@ -181,7 +182,7 @@ func testExtension(source, framework string) string {
 	return extension
 }
 
-var relativeImport = regexp.MustCompile(`\bfrom\s*["']\.\.?/[^"']*?(\.[cm]?[jt]s)?["']`)
+var relativeImport = lazyre.New(`\bfrom\s*["']\.\.?/[^"']*?(\.[cm]?[jt]s)?["']`)
 
 // Specifier returns how a test imports a file: by a relative path, with the extension that the project's
 // way of resolving asks for. requires is true for a test that uses require().

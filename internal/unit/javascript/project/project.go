@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit/gitignore"
 	"github.com/testwright/testwright/internal/unit/language"
 )
@@ -22,9 +22,9 @@ import (
 var Extensions = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
 
 var (
-	testName = regexp.MustCompile(`[.-](test|spec)\.[cm]?[jt]sx?$|^tests?\.[cm]?[jt]s$`)
+	testName = lazyre.New(`[.-](test|spec)\.[cm]?[jt]sx?$|^tests?\.[cm]?[jt]s$`)
 	// These hold types only, are a tool's settings or product, or are for another kind of test.
-	otherName = regexp.MustCompile(`\.(d|min|bundle|config|conf|setup|stories|bench|cy|e2e|test-d|new)\.[cm]?[jt]sx?$|^(gulp|Grunt)file\.`)
+	otherName = lazyre.New(`\.(d|min|bundle|config|conf|setup|stories|bench|cy|e2e|test-d|new)\.[cm]?[jt]sx?$|^(gulp|Grunt)file\.`)
 
 	testFolders    = []string{"test", "tests", "spec", "__tests__"}
 	foreignFolders = []string{"node_modules", "bower_components", "dist", "build", "coverage", "vendor", "__mocks__", "__fixtures__", "migrations", "e2e", "cypress"}

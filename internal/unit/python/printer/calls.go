@@ -2,10 +2,10 @@ package printer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -186,7 +186,7 @@ func (b *body) operand(arg unit.Arg, n *node) *node {
 }
 
 // simpleOperand matches the names and numbers that formatters set close to "**".
-var simpleOperand = regexp.MustCompile(`^[-+~]?[\pL\pN_.]+(e-[0-9]+)?$`)
+var simpleOperand = lazyre.New(`^[-+~]?[\pL\pN_.]+(e-[0-9]+)?$`)
 
 func (op operator) apply(left, right *node) *node {
 	if op.prec != precPower {
@@ -225,7 +225,7 @@ func index(on, key *node) string {
 	return on.atLeast(precPrimary).flat + "[" + inside + "]"
 }
 
-var plainBound = regexp.MustCompile(`^(-?[0-9]+|[\pL_][\pL\pN_]*)$`)
+var plainBound = lazyre.New(`^(-?[0-9]+|[\pL_][\pL\pN_]*)$`)
 
 // sliceSyntax turns slice(1, 3) into 1:3.
 func sliceSyntax(slice *node) string {

@@ -3,9 +3,10 @@ package printer
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // lateImport excuses an import that follows the user's set-up. Projects that do not enable E402
@@ -16,8 +17,8 @@ const lateImport = "  # noqa: E402, RUF100"
 const keepUTC = "# ruff: noqa: UP017, RUF100 (datetime.UTC needs Python 3.11)"
 
 var (
-	importStatement = regexp.MustCompile(`(?m)^(import|from)\s.*`)
-	definition      = regexp.MustCompile(`^(@|def |async def |class )`)
+	importStatement = lazyre.New(`(?m)^(import|from)\s.*`)
+	definition      = lazyre.New(`^(@|def |async def |class )`)
 )
 
 // header spells the docstring, the imports and what must run before the module's import.

@@ -3,11 +3,11 @@ package printer
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -137,7 +137,7 @@ func (f *file) section(module string) int {
 	return thirdParty
 }
 
-var digits = regexp.MustCompile(`[0-9]+`)
+var digits = lazyre.New(`[0-9]+`)
 
 // naturally orders names as isort does: without case, and numbers by their value.
 func naturally(a, b string) int {

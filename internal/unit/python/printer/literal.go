@@ -3,11 +3,11 @@ package printer
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -123,7 +123,7 @@ func (b *body) observed(v *unit.Value) *node {
 	return atom("<" + strings.Join(parts, " ") + ">")
 }
 
-var wholeNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]{0,999})$`)
+var wholeNumber = lazyre.New(`^(0|-?[1-9][0-9]{0,999})$`)
 
 func number(source string) *node {
 	n := atom(source)
@@ -170,7 +170,7 @@ func float(x float64) *node {
 	return number(source)
 }
 
-var momentParts = regexp.MustCompile(`^(?:(\d+)-(\d+)-(\d+)T?)?(?:(\d+):(\d+):(\d+)(?:\.(\d{1,6}))?)?(?:([+-])(\d+):(\d+))?`)
+var momentParts = lazyre.New(`^(?:(\d+)-(\d+)-(\d+)T?)?(?:(\d+):(\d+):(\d+)(?:\.(\d{1,6}))?)?(?:([+-])(\d+):(\d+))?`)
 
 // moment spells a Date, DateTime or Time, without the fields that are zero by default.
 func (b *body) moment(v *unit.Value) *node {

@@ -2,11 +2,12 @@ package printer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // text is the content of a str or bytes literal.
@@ -152,7 +153,7 @@ func (t *text) split(indent string, reserve int) []string {
 	return lines
 }
 
-var lineBreak = regexp.MustCompile(`[ \t]*[\r\n]\s*`)
+var lineBreak = lazyre.New(`[ \t]*[\r\n]\s*`)
 
 // prose puts s on one line and escapes what cannot be seen.
 func prose(s string) string {

@@ -3,17 +3,17 @@ package project
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 type django struct{ settings, importRoot string }
 
 // The value, in os.environ.setdefault(...) or os.environ[...] = ..., on a line that is not a comment.
-var settingsAssignment = regexp.MustCompile(`(?m)^[^#\n]*["']DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*(?:["']([\pL\pN_.]+)["'])?`)
+var settingsAssignment = lazyre.New(`(?m)^[^#\n]*["']DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*(?:["']([\pL\pN_.]+)["'])?`)
 
 // A library's sample site does not make the library a Django project.
 var sampleFolders = setOf("example examples demo demos sample samples docs testdata")
