@@ -20,6 +20,8 @@ type TraceFailure struct {
 	Clues []timeline.Event
 	// EarlierClues counts those that were left out.
 	EarlierClues int
+	// UnitCommand, unless empty, writes the unit test that reproduces the backend's crash.
+	UnitCommand string
 }
 
 // explainFailures leaves out an attempt that was retried: its last try speaks for it.
@@ -57,7 +59,7 @@ func isClue(e timeline.Event) bool {
 }
 
 func cluesOf(t *timeline.Timeline) TraceFailure {
-	failure := TraceFailure{Attempt: t.Attempt}
+	failure := TraceFailure{Attempt: t.Attempt, UnitCommand: UnitCommandFor(t)}
 	last := len(t.Events)
 	if at := slices.IndexFunc(t.Events, func(e timeline.Event) bool { return e.Type == timeline.AssertionFailed }); at >= 0 {
 		last = at

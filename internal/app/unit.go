@@ -51,6 +51,9 @@ func Unit(ctx context.Context, env Env, request UnitRequest) (*UnitResult, error
 	if err := r.check(); err != nil {
 		return nil, err
 	}
+	if err := r.readTrace(); err != nil {
+		return nil, err
+	}
 	if err := r.openLanguage(ctx); err != nil {
 		return nil, err
 	}

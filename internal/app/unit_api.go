@@ -18,17 +18,20 @@ type UnitRequest struct {
 	DataDriven    bool
 	CrashLog      string // the log's text
 	CrashLogName  string // what to call the log in messages
-	MaxTests      int    // per function
-	Effort        string
-	Timeout       time.Duration // per module
-	Seed          int64
-	Python        string
-	Node          string
-	Z3            string
-	EnvFile       string
-	Setup         string
-	Jobs          int
-	Shard         string // "I/N"
+	// FromTrace is the id of a trace or a run whose backend logs are the crash log. They also say which source
+	// and function to test, unless the request does.
+	FromTrace string
+	MaxTests  int // per function
+	Effort    string
+	Timeout   time.Duration // per module
+	Seed      int64
+	Python    string
+	Node      string
+	Z3        string
+	EnvFile   string
+	Setup     string
+	Jobs      int
+	Shard     string // "I/N"
 
 	Out    string // a file or a folder
 	Print  bool   // write nothing; the text is in UnitFile.Code

@@ -83,7 +83,7 @@ func (m *unitModule) describeFunction(module string, share engine.TargetResult) 
 	for i, test := range share.Group.Tests {
 		described := m.describeTest(test)
 		described.PathID, described.Name, described.FunctionName = i, ids[test], share.Target.Name
-		if test.Reproduces {
+		if test.Reproduces && fn.CrashLogParsed != nil {
 			described.CrashLogLine = m.crash.Line
 			*fn.BugReproductionSuccess, fn.CrashLogParsed.InferredInputs = true, described.Inputs
 		}

@@ -31,6 +31,8 @@ type unitModule struct {
 	// asked are the targets to report on; others may be kept because the file has their tests.
 	asked []*unit.Callable
 	crash *crashlog.Placed
+	// kept are the crashes that the existing file reproduces.
+	kept []crashlog.Kept
 }
 
 func (m *unitModule) generate(ctx context.Context) (*UnitFile, error) {
@@ -76,7 +78,7 @@ func (m *unitModule) generate(ctx context.Context) (*UnitFile, error) {
 		return nil, err
 	}
 	if result.Reproducible && memo != nil {
-		memo.keep(file, warnings, slices.Concat(m.job.Files(), m.job.Privacy().ProjectReads()))
+		memo.keep(file, warnings, slices.Concat(m.job.Files(), m.job.Privacy().ProjectReads(), []string{m.keptPath()}))
 	}
 	return file, nil
 }
@@ -114,7 +116,7 @@ func (m *unitModule) engineOptions(ctx context.Context, start time.Time) (engine
 		if m.crash == nil {
 			return options, m.crashElsewhere()
 		}
-		options.Crash = &engine.Crash{Target: m.crash.Target, Class: m.crash.Class, Message: m.crash.Message, Line: m.crash.Line, Cases: m.crash.Cases}
+		options.Crashes = []*engine.Crash{soughtCrash(m.crash)}
 		if m.FirstFunction && len(m.Functions) == 0 {
 			m.asked = nil
 		}
@@ -126,6 +128,11 @@ func (m *unitModule) engineOptions(ctx context.Context, start time.Time) (engine
 	}
 	kept := m.alreadyTested()
 	options.Targets = slices.DeleteFunc(slices.Clone(all), func(t *unit.Callable) bool { return !slices.Contains(m.asked, t) && !kept[t] })
+	earlier, err := m.earlierCrashes(ctx, options.Targets)
+	if err != nil {
+		return options, err
+	}
+	options.Crashes = append(options.Crashes, earlier...)
 	options.Whole = !slices.ContainsFunc(all, func(t *unit.Callable) bool { return !t.Private && !slices.Contains(options.Targets, t) })
 	timeout := m.Timeout
 	if timeout == 0 {
@@ -173,6 +180,8 @@ func (m *unitModule) deliver(ctx context.Context, result *engine.Result, file *U
 	case written.Status == regen.NewFile:
 		file.NewPath, file.Error = m.relative(written.NewPath), written.Reason
 		file.Hint = "merge the two by hand, or use --force to overwrite the file"
+	case !m.Check:
+		return m.keepCrashes(result)
 	}
 	return nil
 }

@@ -113,6 +113,7 @@ func printTimeline(out *console, t *timeline.Timeline) {
 		out.line("\n%s", prose(cmp.Or(f.Message, f.Assertion), "  "))
 		for _, detail := range [][2]string{
 			{"expected", f.Expected}, {"actual", f.Actual}, {"at", timeline.Place(f.File, f.Line)}, {"page", f.URL}, {"screenshot", f.Screenshot},
+			{"reproduce", app.UnitCommandFor(t)},
 		} {
 			if detail[1] != "" {
 				out.line("  %-11s %s", detail[0]+":", prose(detail[1], strings.Repeat(" ", 14)))

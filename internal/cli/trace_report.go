@@ -57,6 +57,7 @@ func reportTraceFailure(out *console, f app.TraceFailure) {
 		row("page", traceLine(cause.URL))
 	}
 	row("timeline", "testwright show "+f.TraceID)
+	row("reproduce", f.UnitCommand)
 }
 
 var matchNotes = map[timeline.Match]string{

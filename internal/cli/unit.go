@@ -19,7 +19,7 @@ func (s *session) unitCommand() *cobra.Command {
 	var request app.UnitRequest
 	var crashLog string
 	cmd := &cobra.Command{
-		Use:   "unit PATH... | --module NAME",
+		Use:   "unit PATH... | --module NAME | --from-trace ID",
 		Short: "Write unit tests for Python, JavaScript or TypeScript",
 		Long: `Write unit tests for Python, JavaScript or TypeScript source files, or for every module in a folder.
 
@@ -30,6 +30,7 @@ Defaults come from TESTWRIGHT_UNIT_* variables, and then from the unit section o
 		Example: `  testwright unit shop/pricing.py
   testwright unit shop/pricing.py --function Cart.total --out -
   testwright unit shop/pricing.py --crash-log error.log
+  testwright unit --from-trace 4bf92f35
   testwright unit src/price.ts
   testwright unit src/ --check`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -42,6 +43,7 @@ Defaults come from TESTWRIGHT_UNIT_* variables, and then from the unit section o
 	flags.StringVar(&request.Module, "module", "", "test the importable Python module `NAME`, in place of paths")
 	flags.StringArrayVar(&request.Functions, "function", nil, "test only `NAME` or Class.method; repeatable (default: everything public)")
 	flags.StringVar(&crashLog, "crash-log", "", "reproduce the traceback or stack trace in `FILE`; - is stdin")
+	flags.StringVar(&request.FromTrace, "from-trace", "", "reproduce the crash in the backend logs of the trace `ID`; it needs no path")
 	flags.BoolVar(&request.List, "list", false, "list the targets, and run nothing")
 
 	flags.StringVar(&request.Out, "out", "", "write to `PATH`, a file or a folder; - prints (default: where the project keeps its tests)")
@@ -115,7 +117,9 @@ func (s *session) runUnit(cmd *cobra.Command, request app.UnitRequest, crashLog 
 
 func checkUnitFlags(flags *pflag.FlagSet, request app.UnitRequest) error {
 	switch {
-	case len(request.Paths) == 0 && request.Module == "":
+	case flags.Changed("from-trace") && request.FromTrace == "":
+		return diag.New("--from-trace has no id").Hint("`testwright show` lists the runs")
+	case len(request.Paths) == 0 && request.Module+request.FromTrace == "":
 		return diag.New("no source was given").Hint("name a file or a folder, as in `testwright unit shop/pricing.py`, or use --module NAME")
 	case len(request.Paths) > 0 && request.Module != "":
 		return diag.New("both a path and --module were given").Hint("use one or the other")

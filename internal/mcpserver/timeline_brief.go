@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/testwright/testwright/internal/app"
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -22,8 +23,9 @@ var (
 type briefTimeline struct {
 	timeline.Attempt
 	// The schema of an event would be as long as many answers, and a locator's refers to itself.
-	Events  []any `json:"events" jsonschema:"In order of time. Each has timestamp and type, and the fields of its type. Long texts end in …"`
-	Omitted int   `json:"omitted_events,omitempty" jsonschema:"How many of the least telling events were left out."`
+	Events    []any  `json:"events" jsonschema:"In order of time. Each has timestamp and type, and the fields of its type. Long texts end in …"`
+	Omitted   int    `json:"omitted_events,omitempty" jsonschema:"How many of the least telling events were left out."`
+	Reproduce string `json:"reproduce,omitempty" jsonschema:"The backend logged a crash. This command, or generate_unit_tests with from_trace, writes the unit test that reproduces it."`
 }
 
 func (b *briefTimeline) warnings() []string {
@@ -70,7 +72,7 @@ func abridge(t *timeline.Timeline, room budget) briefTimeline {
 		}
 	}
 	brief := briefTimeline{Attempt: t.Attempt, Events: slices.DeleteFunc(kept, func(e any) bool { return e == nil })}
-	brief.Omitted = len(t.Events) - len(brief.Events)
+	brief.Omitted, brief.Reproduce = len(t.Events)-len(brief.Events), app.UnitCommandFor(t)
 	clip(room.text, &brief.TestName, &brief.SuiteName)
 	if t.Failure != nil {
 		f := *t.Failure

@@ -29,6 +29,7 @@ type unitArguments struct {
 	Framework    string `json:"framework,omitempty" enum:"pytest unittest jest mocha vitest" jsonschema:"Default: the project's own, else pytest or vitest."`
 	DataDriven   *bool  `json:"data_driven,omitempty" jsonschema:"Write tests of one shape as a table of cases."`
 	CrashLog     string `json:"crash_log,omitempty" jsonschema:"The text of a log with a traceback or a stack trace. A test that reproduces the crash is searched for."`
+	FromTrace    string `json:"from_trace,omitempty" jsonschema:"A trace id whose backend logs hold a crash to reproduce. It needs neither code nor file_path."`
 	MaxTests     int    `json:"max_tests,omitempty" minimum:"1" jsonschema:"Keep this many of each function's most valuable tests."`
 	Effort       string `json:"effort,omitempty" enum:"quick normal deep" jsonschema:"How hard to search. Default: the project's setting, else normal."`
 	Seed         *int64 `json:"seed,omitempty" jsonschema:"Seeds the search. The same seed gives the same tests."`
@@ -73,7 +74,7 @@ func (s *server) addGenerateUnitTests() error {
 func (s *server) generateUnitTests(ctx context.Context, env app.Env, settings *config.Config, arguments unitArguments) (*unitAnswer, error) {
 	const oneSource = "Either 'code' or 'file_path' must be provided"
 	switch {
-	case arguments.Code == "" && arguments.FilePath == "":
+	case arguments.Code == "" && arguments.FilePath == "" && arguments.FromTrace == "":
 		return nil, diag.New(oneSource).Hint("give the source text as code, or a file under the project root as file_path")
 	case arguments.Code != "" && arguments.FilePath != "":
 		return nil, diag.New(oneSource).Hint("both were given; leave one out")
@@ -119,6 +120,7 @@ func isFolderUnder(root, path string) bool {
 func unitRequest(arguments unitArguments, settings config.Unit) app.UnitRequest {
 	request := app.UnitRequest{
 		FirstFunction: true,
+		FromTrace:     arguments.FromTrace,
 		Framework:     cmp.Or(arguments.Framework, settings.Framework),
 		DataDriven:    orConfigured(arguments.DataDriven, settings.DataDriven),
 		MaxTests:      cmp.Or(arguments.MaxTests, settings.MaxTests),

@@ -31,14 +31,14 @@ type Crash struct {
 // Frame is one call in a traceback. What the log does not show is left zero.
 type Frame struct {
 	// File is as printed, so it may be relative, a Windows path or a path on another machine.
-	File     string
-	Line     int
-	Function string
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function,omitempty"`
 	// Source is the code shown for Line, without its indentation.
-	Source string
+	Source string `json:"source,omitempty"`
 	// Locals maps names to reprs, which the log may have shortened. They are the values at the time of the
 	// crash, so an argument that the function reassigned is not the one it was called with.
-	Locals map[string]string
+	Locals map[string]string `json:"locals,omitempty"`
 }
 
 // MaxCrashes is how many crashes Parse returns at most. It keeps the last ones.

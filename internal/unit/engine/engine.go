@@ -77,8 +77,8 @@ type Options struct {
 	MaxTests int // for each target; 0 for no limit
 	Deadline time.Time
 	Workers  int
-	Z3       string // "" to search without a solver
-	Crash    *Crash
+	Z3       string                             // "" to search without a solver
+	Crashes  []*Crash                           // at most one for each target
 	Progress func(done, total int, what string) // may be nil
 }
 
@@ -90,6 +90,15 @@ type Crash struct {
 	Line    int // the innermost line of the module under test
 	// Cases are the calls that the log shows, if it shows any.
 	Cases []*unit.Case
+}
+
+func (o Options) crashOf(target *unit.Callable) *Crash {
+	for _, crash := range o.Crashes {
+		if crash.Target == target {
+			return crash
+		}
+	}
+	return nil
 }
 
 type target struct {
@@ -130,7 +139,7 @@ func Generate(ctx context.Context, subject Subject, options Options) (*Result, e
 	defer e.closeSolvers()
 	for _, callable := range options.Targets {
 		t := &target{Callable: callable, explorer: search.New(e.catalog, e.marks, callable, options.Seed)}
-		if crash := options.Crash; crash != nil && crash.Target == callable {
+		if crash := options.crashOf(callable); crash != nil {
 			t.explorer.Message = crash.Message
 			t.explorer.Sought = func(run unit.Run) bool {
 				isError := run.Status == unit.Raised || run.Status == unit.Crashed || run.Status == unit.Misused

@@ -22,8 +22,8 @@ func (e *engine) explore(ctx context.Context) error {
 		err := e.wave(ctx, targets, func(ctx context.Context, t *target, session unit.Session) error {
 			defer e.step("searched", t)
 			var given []*unit.Case
-			if e.Crash != nil && e.Crash.Target == t.Callable {
-				for _, c := range e.Crash.Cases {
+			if crash := e.crashOf(t.Callable); crash != nil {
+				for _, c := range crash.Cases {
 					given = append(given, t.explorer.Generator.Complete(c))
 				}
 			}
