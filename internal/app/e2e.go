@@ -36,11 +36,15 @@ type e2eJob struct {
 	file      string // absolute; empty for a recording
 	recording string // the run's id
 	stem      string // of the default file name
-	flow      *flow.Flow
-	path      string
-	warnings  []string
-	err       error
-	result    E2EFile
+	imported  importKind
+	// secrets are those that an imported file has in plain, for its replays.
+	secrets  map[string]string
+	gains    *e2eGains
+	flow     *flow.Flow
+	path     string
+	warnings []string
+	err      error
+	result   E2EFile
 }
 
 func (j *e2eJob) warn(message string) { j.warnings = append(j.warnings, message) }
@@ -143,8 +147,11 @@ func (r *e2eRun) adjust(f *flow.Flow) *flow.Flow {
 }
 
 func (r *e2eRun) generate(ctx context.Context, job *e2eJob) error {
+	defer func() { job.flow, job.gains = nil, nil }() // a large batch need not hold them all to its end
+	if err := r.gain(ctx, job); err != nil {
+		return err
+	}
 	job.flow = r.adjust(job.flow)
-	defer func() { job.flow = nil }() // a large batch need not hold them all to its end
 	// Printing first finds what the format refuses before a replay has repeated the flow's writes.
 	printed, err := r.print(ctx, job)
 	if err != nil {
@@ -174,7 +181,10 @@ func (r *e2eRun) generate(ctx context.Context, job *e2eJob) error {
 	if written.NewPath != "" {
 		result.NewPath = r.relative(written.NewPath)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.keepGains(job)
 }
 
 func (r *e2eRun) print(ctx context.Context, job *e2eJob) (*flow.Printed, error) {
@@ -186,7 +196,11 @@ func (r *e2eRun) print(ctx context.Context, job *e2eJob) (*flow.Printed, error) 
 		}
 		f, job.warnings = inlined, append(job.warnings, warnings...)
 	}
-	return r.format.print(f, flow.PrintOptions{Root: r.Root, Path: job.path})
+	printed, err := r.format.print(f, flow.PrintOptions{Root: r.Root, Path: job.path})
+	if err != nil && job.imported == recorderJSON && job.gains != nil && job.gains.Gains == nil {
+		err = diag.New("%w", err).Hint("a Recorder file has no requests until it has been played: give --verify")
+	}
+	return printed, err
 }
 
 func (r *e2eRun) result(jobs []*e2eJob) (*E2EResult, error) {

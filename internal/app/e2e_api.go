@@ -2,7 +2,7 @@ package app
 
 // E2ERequest asks for browser or API tests. A zero field means the default.
 type E2ERequest struct {
-	// Sources are recordings by id or name, and scenarios by file, folder or id. None means the latest recording.
+	// Sources are recordings by id or name, scenarios by file, folder or id, and files to import. None means the latest recording.
 	Sources []string
 	// Only, if set, takes every source as that kind.
 	Only SourceKind
@@ -40,6 +40,7 @@ const (
 	AnySource SourceKind = iota
 	RecordingSource
 	ScenarioSource
+	ImportSource // a Recorder file or a HAR file
 )
 
 // E2EResult is the JSON of `e2e`.
@@ -66,12 +67,13 @@ type E2EFile struct {
 	Unmapped []string `json:"unmapped" jsonschema:"Actions and checks with no mapping. The test fails at the first."`
 	Varying  []string `json:"varying,omitempty" jsonschema:"Values left unchecked because they differ between healthy replays."`
 	// ReplayError is why a replay that was asked for failed.
-	ReplayError string `json:"replay_error,omitempty"`
-	NewPath     string `json:"new_path,omitempty" jsonschema:"Where the new text went, if the file at path was left alone."`
-	Reason      string `json:"reason,omitempty"`
-	Error       string `json:"error,omitempty"`
-	Hint        string `json:"hint,omitempty"`
-	Code        string `json:"test_code,omitempty"`
+	ReplayError  string `json:"replay_error,omitempty"`
+	ObservedPath string `json:"observed_path,omitempty" jsonschema:"The file that keeps the checks which a replay added. Commit it with the test."`
+	NewPath      string `json:"new_path,omitempty" jsonschema:"Where the new text went, if the file at path was left alone."`
+	Reason       string `json:"reason,omitempty"`
+	Error        string `json:"error,omitempty"`
+	Hint         string `json:"hint,omitempty"`
+	Code         string `json:"test_code,omitempty"`
 }
 
 // Failed reports whether something needs the user's attention.

@@ -46,7 +46,7 @@ func (r *e2eRun) place(jobs []*e2eJob) error {
 			job.err = diag.At(diag.Pos{File: job.file}, "the output would replace its own source").Hint("give --out another file or folder")
 		case other != nil:
 			job.err = diag.At(diag.Pos{File: job.result.Source}, "its test would be %s, as is that of %s", r.relative(job.path), other.result.Source).
-				Hint("give each scenario a scenario_id of its own")
+				Hint("give each scenario a scenario_id of its own, and each imported file a name of its own")
 		default:
 			taken[strings.ToLower(job.path)] = job
 			_, job.err = r.resolve(job.path)
@@ -76,7 +76,7 @@ func (r *e2eRun) outIsFile(outputs int) (bool, error) {
 // pathFor numbers a recording's file until it meets no other test: their names come from the same few words.
 func (r *e2eRun) pathFor(job *e2eJob) string {
 	dir := ""
-	if job.file != "" {
+	if job.file != "" && job.imported == notImported {
 		dir = filepath.Dir(job.file)
 	}
 	for n, stem := 2, job.stem; ; n++ {

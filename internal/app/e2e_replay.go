@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/playwright"
@@ -22,8 +23,18 @@ func (r *e2eRun) replay(ctx context.Context, job *e2eJob) (note string, changed 
 	if err != nil {
 		return "", false, err
 	}
+	f, gained := job.flow, job.gains != nil && job.gains.Gains != nil
+	if gained {
+		varying = job.gains.Varying
+		f = verify.Apply(f, varying)
+	}
 	if r.Verify {
-		outcome, err := r.verify(ctx, job)
+		// Gains that have passed are as good as written down, since a second run must change nothing.
+		isSettled := gained && (job.gains.PassedIn == flow.Comprehensive || job.gains.PassedIn == flow.Style(r.Style))
+		if isSettled {
+			defer r.explainOldGains(job)
+		}
+		outcome, err := r.verify(ctx, job, f, job.recording != "" || gained && !isSettled)
 		switch {
 		case err != nil:
 			return "", false, err
@@ -37,6 +48,12 @@ func (r *e2eRun) replay(ctx context.Context, job *e2eJob) (note string, changed 
 		}
 		if outcome.Passed {
 			varying = outcome.Varying
+			if gained {
+				varying = slices.Concat(job.gains.Varying, varying)
+			}
+			if gained && !isSettled {
+				job.gains.Varying, job.gains.PassedIn = varying, flow.Style(r.Style)
+			}
 			if err := r.keepVarying(job, varying); err != nil {
 				return "", false, err
 			}
@@ -51,7 +68,19 @@ func (r *e2eRun) replay(ctx context.Context, job *e2eJob) (note string, changed 
 	return note, len(varying) > 0, nil
 }
 
-func (r *e2eRun) verify(ctx context.Context, job *e2eJob) (*verify.Result, error) {
+func (r *e2eRun) explainOldGains(job *e2eJob) {
+	if job.result.ReplayError != "" {
+		job.result.ReplayError += fmt.Sprintf("\nThese checks have passed before. If the application is right to have changed, delete %s and verify again.", r.relative(job.gains.path))
+	}
+}
+
+func (r *e2eRun) tell(job *e2eJob, what string) {
+	if r.Progress != nil {
+		r.Progress(0, 0, job.result.Source+": "+what)
+	}
+}
+
+func (r *e2eRun) verify(ctx context.Context, job *e2eJob, f *flow.Flow, loosen bool) (*verify.Result, error) {
 	node, err := r.node()
 	if err != nil {
 		return nil, err
@@ -60,14 +89,10 @@ func (r *e2eRun) verify(ctx context.Context, job *e2eJob) (*verify.Result, error
 	if r.Framework != "playwright" {
 		path = playwright.DefaultPath(r.Root, "", job.stem)
 	}
-	return verify.Run(ctx, job.flow, verify.Options{
-		Tools: r.tools, Node: node, Browser: r.Browser, Reset: r.Reset, Loosen: job.recording != "",
-		Print: flow.PrintOptions{Root: r.Root, Path: path},
-		Progress: func(what string) {
-			if r.Progress != nil {
-				r.Progress(0, 0, job.result.Source+": "+what)
-			}
-		},
+	return verify.Run(ctx, f, verify.Options{
+		Tools: r.tools, Node: node, Browser: r.Browser, Reset: r.Reset, Loosen: loosen, Secrets: job.secrets,
+		Print:    flow.PrintOptions{Root: r.Root, Path: path},
+		Progress: func(what string) { r.tell(job, what) },
 	})
 }
 

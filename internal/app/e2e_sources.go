@@ -43,7 +43,11 @@ func (r *e2eRun) read(ctx context.Context) ([]*e2eJob, error) {
 			}
 		}
 	}
-	if err := eachJob(ctx, jobs, runtime.GOMAXPROCS(0), r.readFile); err != nil {
+	workers := runtime.GOMAXPROCS(0)
+	if slices.ContainsFunc(jobs, func(job *e2eJob) bool { return job.imported == archiveHAR }) {
+		workers = 1 // each may take all the memory that is allowed
+	}
+	if err := eachJob(ctx, jobs, workers, r.readFile); err != nil {
 		return nil, err
 	}
 	jobs = slices.DeleteFunc(jobs, func(job *e2eJob) bool { return job.err == nil && !hasTags(job.flow, wanted) })
@@ -69,8 +73,12 @@ func (r *e2eRun) find(source string) ([]*e2eJob, error) {
 		return nil, err
 	}
 	_, missing := os.Stat(path)
-	if missing == nil && strings.HasSuffix(path, oxtest.Suffix) {
-		return []*e2eJob{{file: path, result: E2EFile{Source: r.relative(path)}}}, nil
+	if kind := importKindOf(path); kind != notImported || missing == nil && strings.HasSuffix(path, oxtest.Suffix) {
+		return []*e2eJob{{file: path, imported: kind, result: E2EFile{Source: r.relative(path)}}}, nil
+	}
+	if r.Only == ImportSource {
+		cause := cmp.Or(errors.Unwrap(missing), errors.New("this is neither the JSON of Chrome's Recorder nor a HAR file"))
+		return nil, diag.At(diag.Pos{File: source}, "%w", cause).Hint("give a .json, .har or .zip file under %s", r.Dir)
 	}
 	if missing == nil {
 		return r.scenarioJobs(path)
@@ -82,7 +90,7 @@ func (r *e2eRun) find(source string) ([]*e2eJob, error) {
 			return []*e2eJob{job}, err
 		}
 	}
-	if extension := strings.ToLower(filepath.Ext(source)); strings.ContainsAny(source, `/\`) || slices.Contains([]string{".yaml", ".yml", ".test"}, extension) {
+	if extension := strings.ToLower(filepath.Ext(source)); strings.ContainsAny(source, `/\`) || slices.Contains([]string{".yaml", ".yml", ".test", ".json", ".har", ".zip"}, extension) {
 		return nil, diag.At(diag.Pos{File: source}, "%w", errors.Unwrap(missing)).Hint("paths start from %s", r.Dir)
 	}
 	jobs, noScenario := r.scenarioJobs(source)
@@ -102,9 +110,12 @@ func (r *e2eRun) scenarioJobs(source string) ([]*e2eJob, error) {
 	return jobs, err
 }
 
-func (r *e2eRun) readFile(_ context.Context, job *e2eJob) (err error) {
+func (r *e2eRun) readFile(ctx context.Context, job *e2eJob) (err error) {
 	if job.file == "" {
 		return nil
+	}
+	if job.imported != notImported {
+		return r.readImport(ctx, job)
 	}
 	if strings.HasSuffix(job.file, oxtest.Suffix) {
 		file, err := r.readOxtest(job.file)

@@ -58,6 +58,8 @@ type playJob struct {
 	path   string // absolute
 	source heal.Source
 	memory *heal.Memory
+	// secrets are those that an imported file has in plain.
+	secrets map[string]string
 	// suite and write are set for a test that has yet to be written from a suite. write sets source, or fails.
 	suite  string
 	write  func(context.Context) (*heal.Failure, error)
@@ -239,6 +241,7 @@ func (r *playRun) playOne(ctx context.Context, job *playJob) (err error) {
 		Browser: r.browser, Run: r.runOptions(), Journal: r.journal, RunID: r.journal.ID(),
 		Attempts: 1, Memory: job.memory, Learn: !r.Frozen, Reset: r.reset, Advisor: r.model.advisor(job),
 	}
+	options.Run.LookupEnv = r.lookupEnvFor(job)
 	if r.SelfHealing {
 		options.Attempts = r.MaxHealingAttempts
 	}

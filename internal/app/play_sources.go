@@ -42,7 +42,7 @@ func (r *playRun) read(ctx context.Context) ([]*playJob, error) {
 		var err error
 		job.memory, err = heal.ReadMemory(job.path + heal.MemorySuffix)
 		if faults = append(faults, r.shown(err)); job.source != nil {
-			faults = append(faults, r.unsetVariables(job.source.Flow()))
+			faults = append(faults, r.unsetVariables(job))
 		}
 	}
 	return jobs, errors.Join(faults...)
@@ -92,9 +92,11 @@ func (r *playRun) jobsOf(ctx context.Context, path string) ([]*playJob, error) {
 		}
 	case extension == ".yaml" || extension == ".yml":
 		err = r.takeScenario(ctx, job)
+	case isRecorderJSON(path):
+		err = r.takeRecorderJSON(job)
 	default:
 		err = diag.At(diag.Pos{File: path}, "this is not a kind of file that can be played").
-			Hint("play takes .ox.test files, and scenarios and suites in YAML")
+			Hint("play takes .ox.test files, scenarios and suites in YAML, and the JSON of Chrome's Recorder")
 	}
 	if err != nil {
 		return nil, err
@@ -122,10 +124,11 @@ func (r *playRun) takeScenario(ctx context.Context, job *playJob) error {
 	return err
 }
 
-func (r *playRun) unsetVariables(f *flow.Flow) error {
+func (r *playRun) unsetVariables(job *playJob) error {
+	f := job.source.Flow()
 	var faults []error
 	isSet := func(name string) bool {
-		_, found := r.lookupEnv(name)
+		_, found := r.lookupEnvFor(job)(name)
 		return found
 	}
 	for _, variable := range play.Variables(f) {

@@ -30,7 +30,7 @@ type ValidateResult struct {
 // ValidatedFile is the verdict on one file.
 type ValidatedFile struct {
 	Path     string              `json:"path"`
-	Kind     string              `json:"kind"`   // scenario, mappings, oxtest or suite
+	Kind     string              `json:"kind"`   // scenario, mappings, oxtest, suite or recorder
 	Status   string              `json:"status"` // valid or invalid
 	Steps    int                 `json:"steps"`
 	Checks   int                 `json:"checks"`
@@ -89,6 +89,18 @@ func validators(env Env) []validator {
 				}
 			}
 			return nil, warnings, err
+		},
+	}, {
+		kind: "recorder",
+		find: func(source string) ([]string, error) {
+			return slices.DeleteFunc([]string{source}, func(path string) bool { return !isRecorderJSON(path) }), nil
+		},
+		read: func(path string) (*flow.Flow, []string, error) {
+			imported, err := env.readRecorderJSON(path)
+			if err != nil {
+				return nil, nil, err
+			}
+			return imported.Flow, imported.Warnings, nil
 		},
 	}, {
 		kind: "scenario", find: reader.Find, read: reader.Read,

@@ -15,16 +15,19 @@ func (s *session) e2eCommand() *cobra.Command {
 	var request app.E2ERequest
 	cmd := &cobra.Command{
 		Use:   "e2e [SOURCE...]",
-		Short: "Write browser and API tests from a recording or a scenario",
-		Long: `Write browser and API tests from a recording or a scenario.
+		Short: "Write browser and API tests from a recording, a scenario or a HAR file",
+		Long: `Write browser and API tests from a recording, a scenario or a HAR file.
 
-A source is a recording's id or name, a scenario's file, folder or id, or an .ox.test file. With none, it is
-the latest recording or, with --tag, every scenario in the project. Your edits to a generated file are kept.
+A source is a recording's id or name, a scenario's file, folder or id, an .ox.test file, the JSON of Chrome's
+Recorder, or a HAR file. With none, it is the latest recording or, with --tag, every scenario in the project.
+Your edits to a generated file are kept.
 
 Defaults come from TESTWRIGHT_E2E_* variables, and then from the e2e section of testwright.yaml.`,
 		Example: `  testwright e2e
   testwright e2e checkout --verify --reset 'npm run seed'
   testwright e2e checkout --framework postman --out -
+  testwright e2e chrome-recording.json --verify
+  testwright e2e traffic.har --framework postman
   testwright e2e scenarios/ --tag module=inventory --check`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			request.Sources = sources
@@ -40,12 +43,12 @@ Defaults come from TESTWRIGHT_E2E_* variables, and then from the e2e section of 
 	flags.StringVar(&request.StorageState, "storage-state", "", "start from the cookies and storage in `FILE`")
 	flags.BoolVar(&request.IgnoreHTTPSErrors, "ignore-https-errors", false, "accept any certificate")
 
-	flags.IntVar(&request.LastNActions, "last-n-actions", 0, "take only the last `N` actions of a recording")
-	flags.StringVar(&request.URLFilter, "url-filter", "", "take only what a recording did on pages that match `PATTERN`")
+	flags.IntVar(&request.LastNActions, "last-n-actions", 0, "take only the last `N` actions of a recording, or requests of a HAR file")
+	flags.StringVar(&request.URLFilter, "url-filter", "", "take only what a recording did on pages that match `PATTERN`, or such requests of a HAR file")
 	flags.StringVar(&request.Assertions, "assertions", "", "choose what a recording's test checks, in `FILE_OR_JSON`")
 	flags.StringArrayVar(&request.Tags, "tag", nil, "take only scenarios with the tag `K=V`; repeatable")
 
-	flags.BoolVar(&request.Verify, "verify", false, "replay the test first, which repeats its writes")
+	flags.BoolVar(&request.Verify, "verify", false, "replay the test first, which repeats its writes; a file without checks gains them")
 	flags.StringVar(&request.Reset, "reset", "", "run `COMMAND` before each replay")
 	flags.StringVar(&request.Browser, "browser", "", "replay in the browser at `EXE`")
 

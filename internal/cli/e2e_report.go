@@ -78,6 +78,9 @@ func reportE2EFile(out *console, file app.E2EFile, status string) {
 	if file.Status == app.StatusNewFile {
 		out.line("  %s; the new text goes to %s", out.paint(yellow, file.Reason), file.NewPath)
 	}
+	if file.ObservedPath != "" {
+		out.line("  Its checks were seen in a replay; commit %s with it", file.ObservedPath)
+	}
 	if len(file.Secrets) > 0 {
 		out.line("  It reads these from the environment: %s", strings.Join(file.Secrets, ", "))
 	}

@@ -127,6 +127,8 @@ type Code struct {
 	Params Object
 	// Playwright and Postman are statements in which {{x}} stands for a parameter.
 	Playwright, Postman *string
+	// InPage, if set, is an expression that does what Playwright does. The player evaluates it until it is true.
+	InPage string
 	// Imports are the page objects that Playwright uses.
 	Imports []PageObject
 	// PostmanRequest and RestRequest are what an action sends. RestStatus, unless 0, is the status expected.

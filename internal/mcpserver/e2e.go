@@ -39,6 +39,7 @@ type reproductionArguments struct {
 type recordedTestArguments struct {
 	reproductionArguments
 	checkArguments
+	File       string         `json:"file,omitempty" jsonschema:"In place of a recording: the JSON of Chrome's Recorder, or a HAR file, under the project root. With verify, a Recorder file gains checks."`
 	Assertions map[string]any `json:"assertions,omitempty" jsonschema:"What to check; any part may be left out. network: enabled, status_codes, response_shape, response_shape_depth, timing_budget_ms, exclude_urls. console: enabled, fail_on_errors, fail_on_warnings, ignore_patterns. dom: enabled, visibility, text_content, element_count. websocket: enabled, connection_lifecycle, message_shape."`
 }
 
@@ -65,7 +66,7 @@ func (s *server) addGeneratingTools() error {
 			Name:  "generate_test",
 			Title: "Generate a regression test from a recording",
 			Description: "Write a test of what was done in a recorded browser session, and of what followed: requests with their " +
-				"status and shape, the console, the page and WebSocket frames. Record with start_recording." + writing,
+				"status and shape, the console, the page and WebSocket frames. Record with start_recording, or import a file." + writing,
 		}, s.generateTest),
 		addTool(s, &mcp.Tool{
 			Name:        "get_reproduction_script",
@@ -85,6 +86,12 @@ func (s *server) addGeneratingTools() error {
 func (s *server) generateTest(ctx context.Context, env app.Env, settings *config.Config, arguments recordedTestArguments) (*flowAnswer, error) {
 	request := arguments.request(settings.E2E)
 	request.Style, request.Verify = cmp.Or(arguments.Style, request.Style), arguments.Verify
+	if arguments.File != "" {
+		if arguments.Recording != "" {
+			return nil, diag.New("both a recording and a file were given").Hint("leave one out")
+		}
+		request.Only, request.Sources = app.ImportSource, []string{arguments.File}
+	}
 	if arguments.Assertions != nil {
 		request.Assertions = string(mustEncode(arguments.Assertions))
 	}

@@ -14,7 +14,7 @@ import (
 
 // playArguments has no reset or env: what runs, and with which secrets, is for the project's owner to configure.
 type playArguments struct {
-	File               string   `json:"file,omitempty" jsonschema:"An .ox.test file, a scenario, a suite or a folder under the project root."`
+	File               string   `json:"file,omitempty" jsonschema:"An .ox.test file, a scenario, a suite, the JSON of Chrome's Recorder or a folder under the project root."`
 	Files              []string `json:"files,omitempty" jsonschema:"Several of them."`
 	SelfHealing        *bool    `json:"self_healing,omitempty" jsonschema:"Repair broken selectors, and save the file once the test passes again."`
 	MaxHealingAttempts int      `json:"max_healing_attempts,omitempty" minimum:"1" jsonschema:"The most runs of a test, the first included. Default: 3."`

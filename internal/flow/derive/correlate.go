@@ -158,9 +158,9 @@ func newMoment(e *timeline.Event, previous *moment) *moment {
 }
 
 // isContinuedBy reports whether e goes on with this typing after a pause, perhaps to correct it. A part that
-// was saved on its own stays a step, since the rest may be saved in another way.
+// was saved on its own stays a step, since the rest may be saved in another way. So does one that is written in a file.
 func (m *moment) isContinuedBy(e *timeline.Event, requests []*request) bool {
-	if m == nil || m.Action.Kind != timeline.Input || e.Action.Kind != timeline.Input || m.Tab != e.Tab || len(m.dialogs) > 0 ||
+	if m == nil || m.Action.Kind != timeline.Input || e.Action.Kind != timeline.Input || m.Tab != e.Tab || len(m.dialogs) > 0 || e.Line > 0 ||
 		targetKey(m.Action.Target) != targetKey(e.Action.Target) {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -38,7 +39,7 @@ func (d *deriver) writeSteps(m *moment) {
 		m.lead = r.leadStep(t)
 		t.history, t.future = t.history+btoi(!isNew), 0
 	}
-	step := &flow.Step{Title: r.title(action), Tab: t.number, Action: action, Dialogs: r.dialogs()}
+	step := &flow.Step{Title: r.title(action), Pos: diag.Pos{File: m.File, Line: m.Line}, Tab: t.number, Action: action, Dialogs: r.dialogs()}
 	if m.lead != nil && m.previous != nil && !m.previous.kept && m.previous.changedInPlace() {
 		step.Notes = append(step.Notes, "Earlier actions on this page are left out. Keep more of them if this step needs what they did.")
 	}

@@ -106,7 +106,11 @@ func (a *act) perform(ctx context.Context) *Failure {
 		_, failed := a.query(ctx, action.Query, a.within)
 		return failed
 	case flow.RunCode:
-		return ownCode("action", action.Code)
+		if action.Code.InPage == "" {
+			return ownCode("action", action.Code)
+		}
+		_, err := a.page.WaitForFunction(action.Code.InPage, nil, playwright.PageWaitForFunctionOptions{Timeout: a.timeout})
+		return fromError(err, Timeout)
 	case flow.Unmapped:
 		return unmapped("action", action.Missing)
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	// Root is the project's. Browser is the one that the user asked for, or "" for one that is found.
 	Root, Browser string
 	Headed        bool
+	// Flags are added to the browser's command line.
+	Flags []string
 }
 
 // Browser is a running browser, which any number of sessions can use at once.
@@ -49,7 +51,7 @@ func Launch(ctx context.Context, o Options) (*Browser, error) {
 	if err != nil {
 		return nil, diag.New("cannot start Playwright from %s: %w", core, err)
 	}
-	browser, err := driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &executable, Headless: new(!o.Headed)})
+	browser, err := driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &executable, Headless: new(!o.Headed), Args: o.Flags})
 	if err != nil {
 		_ = driver.Stop() // the failure to launch is what matters
 		return nil, diag.New("cannot start the browser %s: %s", executable, firstLine(err)).

@@ -35,6 +35,7 @@ type log struct {
 	// answers are for the next dialogs, and messages are those of the step's dialogs so far.
 	answers  []dialogAnswer
 	messages []string
+	accepts  bool // a dialog that has no answer
 
 	kept       []*flow.RequestMatch // whose answers' bodies are read
 	bodies     []keptBody
@@ -152,7 +153,7 @@ func (l *log) onPageError(page playwright.Page, err error) {
 func (l *log) onDialog(dialog playwright.Dialog) {
 	answer := dialogAnswer{accept: dialog.Type() == "beforeunload"}
 	l.change(func() {
-		if len(l.messages) < len(l.answers) {
+		if answer.accept = answer.accept || l.accepts; len(l.messages) < len(l.answers) {
 			answer, l.messages = l.answers[len(l.messages)], append(l.messages, dialog.Message())
 		}
 	})

@@ -28,6 +28,8 @@ type Run struct {
 	Timeout time.Duration
 	// Out is the folder for screenshots with a relative path or none.
 	Out string
+	// AcceptDialogs accepts the dialogs that no step expects. Otherwise they are dismissed.
+	AcceptDialogs bool
 	// Emit gets the run's events, not yet redacted, from several goroutines. It may be nil.
 	Emit func(timeline.Event)
 }
@@ -71,6 +73,7 @@ func (b *Browser) Start(ctx context.Context, f *flow.Flow, r Run) (*Session, err
 		return nil, diag.New("cannot open a browser context: %s", firstLine(err))
 	}
 	s := &Session{browser: b, context: browserContext, flow: f, run: r, log: watch(browserContext, r.Emit), values: map[string]json.RawMessage{}}
+	s.log.change(func() { s.log.accepts = r.AcceptDialogs })
 	if failed := s.openTab(0); failed != nil {
 		_ = s.Close() // the failure to open is what matters
 		return nil, diag.New("cannot open a page: %s", failed.Message)

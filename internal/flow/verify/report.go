@@ -117,7 +117,7 @@ func (s *scratch) hider() hider {
 		_ = json.Unmarshal(text, &values) // the environment below still counts
 	}
 	for _, name := range s.secrets {
-		values[name] = cmp.Or(values[name], os.Getenv(name))
+		values[name] = cmp.Or(values[name], os.Getenv(name), s.Secrets[name])
 	}
 	return newHider(values)
 }

@@ -167,6 +167,9 @@ func (s *scratch) command(ctx context.Context, dir string, argv ...string) *exec
 		playwright.OutcomesVariable+"="+filepath.Join(s.dir, outcomesFile),
 		// For the user's page objects, in a project that has not installed the runner.
 		"NODE_PATH="+strings.Join([]string{filepath.Join(s.dir, "node_modules"), os.Getenv("NODE_PATH")}, string(os.PathListSeparator)))
+	for name, value := range s.Secrets {
+		cmd.Env = append(cmd.Env, name+"="+cmp.Or(os.Getenv(name), value))
+	}
 	// An interrupted runner closes its browser and the project's web server; a killed one would leave them.
 	cmd.Cancel = func() error {
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {

@@ -20,6 +20,8 @@ type Options struct {
 	Print flow.PrintOptions
 	// Reset is a shell command that is run in the project's root before each replay.
 	Reset string
+	// Secrets are for the variables that the environment lacks.
+	Secrets map[string]string
 	// Loosen is for a recording, whose expected values nobody chose: those that vary between replays are given up.
 	Loosen   bool
 	Progress func(string) // may be nil
