@@ -56,23 +56,27 @@ func (r *playRun) conclude(job *playJob) error {
 	return nil
 }
 
-// saveChanges writes the repaired files, unless one has been edited while the test ran. Two tests that share
-// a file may make the same repair.
 func (r *playRun) saveChanges(changes []heal.Change) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.writeRepairs(changes)
+}
+
+// writeRepairs writes the repaired files, unless one has been edited while the test ran. Two tests that share
+// a file may make the same repair.
+func (e Env) writeRepairs(changes []heal.Change) error {
 	for _, change := range changes {
 		data, err := os.ReadFile(change.Path)
 		if err != nil {
 			return err
 		}
 		if now := string(data); now != change.Before && now != change.After {
-			return fmt.Errorf("%s changed while the test ran", r.relative(change.Path))
+			return fmt.Errorf("%s changed while the test ran", e.relative(change.Path))
 		}
 	}
 	for _, change := range changes {
 		if err := atomicfile.Write(change.Path, []byte(change.After)); err != nil {
-			return r.shown(err)
+			return e.shown(err)
 		}
 	}
 	return nil

@@ -109,7 +109,7 @@ Exit status: 0 done; 1 done, but something needs your attention; 2 bad usage or 
 	shared.StringVar(&s.root, "root", "", "the project's root `DIR` (default: the nearest with testwright.yaml, .testwright/ or .git)")
 
 	root.AddCommand(
-		s.unitCommand(), s.recordCommand(), s.e2eCommand(), s.playCommand(), s.traceCommand(), s.showCommand(),
+		s.unitCommand(), s.recordCommand(), s.e2eCommand(), s.playCommand(), s.traceCommand(), s.healCommand(), s.showCommand(),
 		s.reportCommand(), s.validateCommand(), s.mcpCommand(), s.completionCommand(),
 	)
 

@@ -25,6 +25,7 @@ type Config struct {
 	E2E    E2E    `section:"e2e" once:"test_name last_n_actions tag verify"`
 	Play   Play   `section:"play"`
 	Trace  Trace  `section:"trace"`
+	Heal   Heal   `section:"heal" once:"write"`
 	Report Report `section:"report"`
 	Model  Model  `section:"model"`
 	Store  Store  `section:"store"`

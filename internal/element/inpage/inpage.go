@@ -14,6 +14,7 @@ var bundle string
 //	targetOf(element)  the element.Target of an element, without Frames
 //	candidates()       the shown elements that a step could be aimed at, in the order of the document
 //	fingerprints(list) the element.Fingerprint of each of these elements
+//	ownLocators(element) the ways to name it by what it has itself, each {locator, cost}; none is checked to be unique
 //	find(locator)      the elements that an element.Locator matches; CSS must be plain
 func API() string {
 	return "(() => {\n" + bundle + "return api;\n})()"

@@ -39,9 +39,9 @@ func (r *run) analyse(u use, failed *play.Failure) *Failure {
 	troubles := r.session.Troubles()
 	for _, trouble := range troubles[max(len(troubles)-mostTroubles, 0):] {
 		if trouble.Type == timeline.Request {
-			f.Requests = append(f.Requests, redact(describe(trouble)))
+			f.Requests = append(f.Requests, redact(DescribeTrouble(trouble)))
 		} else if trouble.Source != "network" {
-			f.Errors = append(f.Errors, redact(describe(trouble)))
+			f.Errors = append(f.Errors, redact(DescribeTrouble(trouble)))
 		}
 	}
 	if page := r.session.Page(u.tab); page != nil {
@@ -85,13 +85,14 @@ func (r *run) describePage(f *Failure, u use, page playwright.Page, withCandidat
 		selector := redact(r.attempt.Source.Spell(ways[0]))
 		if i >= len(options) {
 			f.Selectors = append(f.Selectors, selector)
-		} else if option := options[i]; rounded(option.Confidence) > 0 || i == 0 {
-			f.Candidates = append(f.Candidates, Candidate{selector, redact(choose.Describe(option.Fingerprint)), rounded(option.Confidence), option.Veto})
+		} else if option := options[i]; Rounded(option.Confidence) > 0 || i == 0 {
+			f.Candidates = append(f.Candidates, Candidate{selector, redact(choose.Describe(option.Fingerprint)), Rounded(option.Confidence), option.Veto})
 		}
 	}
 }
 
-func describe(trouble timeline.Event) string {
+// DescribeTrouble words a failed request or an error of the page.
+func DescribeTrouble(trouble timeline.Event) string {
 	switch {
 	case trouble.Type == timeline.PageError:
 		return "uncaught " + trouble.Message
@@ -108,13 +109,15 @@ func isGrave(trouble timeline.Event) bool {
 	return trouble.Type == timeline.PageError || trouble.Type == timeline.Request && trouble.Status >= 500
 }
 
-// signature is a trouble as it would be in any run.
-func (r *run) signature(trouble timeline.Event) string {
+func (r *run) signature(trouble timeline.Event) string { return r.Journal.Redact(Signature(trouble)) }
+
+// Signature is a trouble as it would be in any run.
+func Signature(trouble timeline.Event) string {
 	if address, err := url.Parse(trouble.URL); err == nil {
 		trouble.URL = choose.Steady(address.Path)
 	}
 	trouble.Message = choose.Steady(trouble.Message)
-	return r.Journal.Redact(describe(trouble))
+	return DescribeTrouble(trouble)
 }
 
 // graveTrouble describes the first fault of the application that the last passing run did not have. A test that
@@ -123,7 +126,7 @@ func (r *run) graveTrouble() string {
 	for _, trouble := range r.session.Troubles() {
 		counts := trouble.Type == timeline.Request || len(r.memory.Elements) > 0
 		if isGrave(trouble) && counts && !slices.Contains(r.memory.Errors, r.signature(trouble)) {
-			return r.Journal.Redact(describe(trouble))
+			return r.Journal.Redact(DescribeTrouble(trouble))
 		}
 	}
 	return ""

@@ -187,8 +187,8 @@ func (r *run) look(u use) *choose.Memory {
 	if found == nil {
 		return nil
 	}
-	it := redacted(*found, r.Journal.Redact)
-	if old := cmp.Or(r.attempt.memory.find(u.key), r.memory.find(u.key)); old != nil && sameElement(old.Fingerprint, it) {
+	it := Redacted(*found, r.Journal.Redact)
+	if old := cmp.Or(r.attempt.memory.find(u.key), r.memory.find(u.key)); old != nil && SameElement(old.Fingerprint, it) {
 		return old
 	}
 	memory := choose.Memory{Fingerprint: it}
@@ -196,7 +196,7 @@ func (r *run) look(u use) *choose.Memory {
 		page, _ := view.Elements() // a page that is leaving has no neighbours to remember
 		memory.Others = choose.Remember(*found, page).Others
 		for i, other := range memory.Others {
-			memory.Others[i] = redacted(other, r.Journal.Redact)
+			memory.Others[i] = Redacted(other, r.Journal.Redact)
 		}
 	}
 	return &memory

@@ -24,13 +24,17 @@ type Memory struct {
 	Format int `json:"format"`
 	// Errors are the troubles that the application has even when it is healthy.
 	Errors   []string     `json:"known_errors,omitempty"`
-	Elements []remembered `json:"elements"`
+	Elements []Remembered `json:"elements"`
 }
 
-type remembered struct {
+// Remembered is one element of a Memory.
+type Remembered struct {
 	// Key is the kind of step, its selector, and which such step it is. It has no line, so edits elsewhere keep it.
 	Key string `json:"step"`
+	// Tests and Scopes are for Playwright suites: the tests that use it, and the elements that it was sought inside.
+	Tests []string `json:"tests,omitempty"`
 	choose.Memory
+	Scopes []element.Fingerprint `json:"scopes,omitempty"`
 }
 
 // ReadMemory reads a file of fingerprints. A missing file is an empty memory.
@@ -90,7 +94,7 @@ func (m *Memory) find(key string) *choose.Memory {
 
 func (m *Memory) add(key string, memory choose.Memory) {
 	if m.find(key) == nil {
-		m.Elements = append(m.Elements, remembered{key, memory})
+		m.Elements = append(m.Elements, Remembered{Key: key, Memory: memory})
 	}
 }
 
@@ -100,8 +104,8 @@ func (m *Memory) differsFrom(old *Memory) bool {
 	return !bytes.Equal(m.Text(), old.Text())
 }
 
-// sameElement ignores what changes from run to run, or with the data on the page.
-func sameElement(a, b element.Fingerprint) bool {
+// SameElement ignores what changes from run to run, or with the data on the page.
+func SameElement(a, b element.Fingerprint) bool {
 	steady := func(f element.Fingerprint) string {
 		if len(f.Text) > longText {
 			f.Name, f.Text = "", ""
@@ -114,8 +118,8 @@ func sameElement(a, b element.Fingerprint) bool {
 // longText is in bytes. More is the content of a container.
 const longText = 60
 
-// redacted keeps a secret that the page showed out of a file that is meant to be committed.
-func redacted(f element.Fingerprint, redact func(string) string) element.Fingerprint {
+// Redacted keeps a secret that the page showed out of a file that is meant to be committed.
+func Redacted(f element.Fingerprint, redact func(string) string) element.Fingerprint {
 	f.Href, _, _ = strings.Cut(f.Href, "?")
 	for _, text := range []*string{&f.Name, &f.Text, &f.Near, &f.Context, &f.Href, &f.Alt, &f.Title, &f.Placeholder} {
 		if *text != "" {

@@ -118,12 +118,13 @@ func (r *run) relocate(ctx context.Context, u use, failure *Failure) (_ *Repair,
 		return nil, Heal{}, "no lasting selector finds " + choose.Describe(winner.Fingerprint)
 	}
 	return &Repair{Target: u.target, At: u.at, Locator: locator}, Heal{
-		File: pos.File, Line: pos.Line, From: written, To: r.attempt.Source.Spell(*locator), Confidence: rounded(winner.Confidence),
+		File: pos.File, Line: pos.Line, From: written, To: r.attempt.Source.Spell(*locator), Confidence: Rounded(winner.Confidence),
 		Reason: r.Journal.Redact(choose.Describe(winner.Fingerprint) + ": " + winner.Reason),
 	}, ""
 }
 
-func rounded(confidence float64) float64 { return math.Floor(confidence*100) / 100 }
+// Rounded is a confidence as it is reported.
+func Rounded(confidence float64) float64 { return math.Floor(confidence*100) / 100 }
 
 // question takes the fingerprint of the last passing run, or else the one that the test itself carries.
 func (r *run) question(u use) choose.Question {
@@ -186,7 +187,7 @@ func (r *run) advise(ctx context.Context, u use, q choose.Question, page []eleme
 	allowed := choose.Allowed(q, page)
 	allowed = allowed[:min(len(allowed), mostAdvised)]
 	for _, f := range allowed {
-		doubt.Options = append(doubt.Options, redacted(f, r.Journal.Redact))
+		doubt.Options = append(doubt.Options, Redacted(f, r.Journal.Redact))
 	}
 	if len(allowed) == 0 {
 		return choose.Option{}

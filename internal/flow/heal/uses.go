@@ -21,7 +21,8 @@ var (
 	checkPurposes = map[flow.CheckKind]choose.Purpose{flow.Visible: choose.Show, flow.HasText: choose.Read}
 )
 
-const absence = "it checks that something is absent or how many there are, which any wrong selector could satisfy"
+// Absence is why some checks are never healed.
+const Absence = "it checks that something is absent or how many there are, which any wrong selector could satisfy"
 
 // keys numbers the steps of a run that are alike.
 type keys map[string]int
@@ -40,7 +41,7 @@ func (k keys) ofAction(step *flow.Step) use {
 	a := &step.Action
 	u := use{target: a.Target, at: step.Pos, tab: step.Tab, words: jstest.StepTitle(*step), group: step.Group, purpose: actionPurposes[a.Kind], timeout: &step.Timeout}
 	if a.Kind == flow.WaitFor && (a.State == "hidden" || a.State == "detached") {
-		u.fixed = absence
+		u.fixed = Absence
 	}
 	return k.next(u, string(a.Kind))
 }
@@ -55,7 +56,7 @@ func (k keys) ofCheck(step *flow.Step, c *flow.Check) use {
 	}
 	u.words = cmp.Or(c.Title, u.words)
 	if c.Kind == flow.Hidden || c.Kind == flow.Count || c.Expect.Op == flow.Differs {
-		u.fixed = absence
+		u.fixed = Absence
 	}
 	return k.next(u, "see "+string(c.Kind))
 }

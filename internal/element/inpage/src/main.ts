@@ -4,6 +4,7 @@ import { controls, isVisible } from "./dom";
 import { find as findIn } from "./find";
 import { Fingerprinter } from "./fingerprint";
 import type { Fingerprint, Locator } from "./model";
+import { cost, optionsFor } from "./options";
 import { View } from "./view";
 
 export { targetOf } from "./target";
@@ -20,6 +21,13 @@ export function candidates(): Element[] {
 export function fingerprints(elements: Element[]): Fingerprint[] {
   const fingerprinter = new Fingerprinter(new View());
   return elements.map((element) => fingerprinter.of(element));
+}
+
+export function ownLocators(element: Element): { locator: Locator; cost: number }[] {
+  const options = optionsFor(new View(), element, { inItem: false });
+  return options
+    .filter((option) => option.cost < cost.fleeting)
+    .map(({ locator, cost }) => ({ locator, cost }));
 }
 
 export function find(locator: Locator): Element[] {

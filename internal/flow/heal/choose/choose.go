@@ -96,7 +96,7 @@ func pool(q Question, page []element.Fingerprint, keep func(*element.Fingerprint
 // button, is known only by that.
 func (q Question) belongs() func(*element.Fingerprint) bool {
 	if q.Memory == nil && q.Locator.Within != nil {
-		scope := joined(statedText(*q.Locator.Within))
+		scope := joined(StatedText(*q.Locator.Within))
 		return func(f *element.Fingerprint) bool { return strings.Contains(joined(f.Context+" "+f.Near), scope) }
 	}
 	if m := q.Memory; m != nil && m.Fingerprint.Context != "" &&
@@ -109,7 +109,7 @@ func (q Question) belongs() func(*element.Fingerprint) bool {
 // Allowed returns the controls that no rule forbids.
 func Allowed(q Question, page []element.Fingerprint) []element.Fingerprint {
 	belongs := q.belongs()
-	return slices.DeleteFunc(slices.Clone(page), func(f element.Fingerprint) bool { return !isControl(&f) || !belongs(&f) || Veto(q, f) != "" })
+	return slices.DeleteFunc(slices.Clone(page), func(f element.Fingerprint) bool { return !IsControl(&f) || !belongs(&f) || Veto(q, f) != "" })
 }
 
 func byMemory(q Question, page []element.Fingerprint) []Option {

@@ -15,7 +15,8 @@ var (
 	controlRoles = []string{"button", "link", "tab", "menuitem", "option", "treeitem"}
 )
 
-func isControl(f *element.Fingerprint) bool {
+// IsControl reports whether an element is there to be operated.
+func IsControl(f *element.Fingerprint) bool {
 	return match.IsField(f) || slices.Contains(controlRoles, f.Role) || slices.Contains(tickRoles, f.Role)
 }
 
@@ -109,7 +110,7 @@ func wasAlreadyThere(m *Memory, f *element.Fingerprint) *element.Fingerprint {
 // when its neighbours are reordered. The first of a list's items is meant to be whichever is first.
 func HasSlipped(m *Memory, found element.Fingerprint, page func() []element.Fingerprint) bool {
 	old := &m.Fingerprint
-	if !isControl(&found) || sameText(match.Label(old), match.Label(&found)) || isTwin(old, &found) || old.Href != "" && found.Href != "" {
+	if !IsControl(&found) || sameText(match.Label(old), match.Label(&found)) || isTwin(old, &found) || old.Href != "" && found.Href != "" {
 		return false
 	}
 	return wasAlreadyThere(m, &found) != nil || slices.ContainsFunc(page(), func(f element.Fingerprint) bool {
@@ -166,12 +167,12 @@ func expectedText(q Question) string {
 		old = &q.Memory.Fingerprint
 	}
 	switch {
-	case old != nil && isControl(old) && q.Purpose == Show && l.By != element.Text:
+	case old != nil && IsControl(old) && q.Purpose == Show && l.By != element.Text:
 		return ""
 	case l.Pattern && old != nil:
 		return match.Label(old)
-	case statedText(l) != "":
-		return statedText(l)
+	case StatedText(l) != "":
+		return StatedText(l)
 	case old != nil && q.Purpose == Show && len(match.Words(old.Text)) <= shortText:
 		return old.Text
 	}

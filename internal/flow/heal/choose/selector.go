@@ -29,8 +29,8 @@ func withoutGeneric(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(generic, word) })
 }
 
-// statedText is the visible text by which a locator finds its element, if it does.
-func statedText(l element.Locator) string {
+// StatedText is the visible text by which a locator finds its element, if it does.
+func StatedText(l element.Locator) string {
 	switch l.By {
 	case element.Text:
 		return l.Value
@@ -140,13 +140,13 @@ func fitOf(q Question, wanted []string, f *element.Fingerprint) (fit float64, be
 	covered := share(wanted, append(all, f.Type))
 	said := slices.DeleteFunc(withoutGeneric(match.Words(label)), func(word string) bool { return slices.Contains(filler, word) })
 	// "Save draft" has the words of #save, and is another command.
-	isLongerCommand := q.Purpose == Activate && isControl(f) && precision < 1 && share(said[:min(len(said), 1)], wanted) == 1 && share(said, wanted) < 1
+	isLongerCommand := q.Purpose == Activate && IsControl(f) && precision < 1 && share(said[:min(len(said), 1)], wanted) == 1 && share(said, wanted) < 1
 	if covered < 1 || isLongerCommand {
 		return covered / 2, bestName
 	}
 	fit = match.Sure + forSayingNoMore*precision
 	tag := leadingTag.FindString(subject(q.Locator.Value))
-	if q.Locator.By == element.Role && q.Locator.Value == f.Role || tag == f.Tag || q.Purpose == Activate && isControl(f) {
+	if q.Locator.By == element.Role && q.Locator.Value == f.Role || tag == f.Tag || q.Purpose == Activate && IsControl(f) {
 		fit += forTheSameKind
 	}
 	return fit, bestName

@@ -2,10 +2,11 @@
 
 import type { Browser, test as playwrightTest, TestInfo } from "@playwright/test";
 import { Attempt, otherwise } from "./attempt";
+import { healer } from "./heal";
 import { host } from "./host";
 import { Interceptor } from "./intercept";
 import { allow } from "./origins";
-import { bodiesRead, capture, watchContext } from "./playwright-page";
+import { bodiesRead, capture, onEachPage, unlisted, watchContext } from "./playwright-page";
 import { traceID } from "./playwright-steps";
 import { complain, folder, safely } from "./spool";
 
@@ -19,12 +20,6 @@ function attemptOf(info: TestInfo): Attempt {
     attempts.get(info) ?? new Attempt(traceID(process.ppid, info.testId, info.retry, info.workerIndex));
   attempts.set(info, attempt);
   return attempt;
-}
-
-/** Keeps the adapter's own calls out of the user's reports and traces, where Playwright has the means. */
-function unlisted<T>(owner: object, work: () => Promise<T>): Promise<T> {
-  const wrap = Reflect.get(owner, "_wrapApiCall");
-  return typeof wrap === "function" ? wrap.call(owner, work, { internal: true }) : work();
 }
 
 async function intercept(browser: Browser): Promise<Interceptor> {
@@ -64,15 +59,19 @@ export function withFixtures(test: Test): Test {
   if (!folder || extended || process.env.TEST_WORKER_INDEX === undefined) return test;
   extended = true;
   safely(() => host(globalThis));
-  otherwise(() => {
+  const running = () => {
     try {
-      const info = test.info();
-      allow(info.project.use.baseURL);
-      return attemptOf(info);
+      return test.info();
     } catch {
       return undefined; // between tests
     }
+  };
+  otherwise(() => {
+    const info = running();
+    safely(() => allow(info?.project.use.baseURL));
+    return info && attemptOf(info);
   });
+  safely(() => onEachPage(healer(running)));
   // A limit of their own keeps these fixtures' time from counting against the test's.
   const quiet = { box: true, timeout: 0 } as const;
   return test.extend<{ _testwright: undefined }>({

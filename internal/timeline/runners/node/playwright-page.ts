@@ -16,6 +16,12 @@ export function within<T>(milliseconds: number, work: Promise<T>): Promise<T | u
   });
 }
 
+/** Keeps the adapter's own calls out of the user's reports and traces, where Playwright has the means. */
+export function unlisted<T>(owner: object, work: () => Promise<T>): Promise<T> {
+  const wrap = Reflect.get(owner, "_wrapApiCall");
+  return typeof wrap === "function" ? wrap.call(owner, work, { internal: true }) : work();
+}
+
 const contexts = new Set<BrowserContext>();
 const tabs = new WeakMap<Page, number>();
 const requests = new WeakMap<Request, { attempt: Attempt; finish: (outcome?: Outcome) => void }>();
@@ -122,9 +128,16 @@ function watchSocket(socket: WebSocket, add: (event: Event) => void): void {
   );
 }
 
+let pageListener: ((page: Page) => void) | undefined;
+
+export function onEachPage(listener: typeof pageListener): void {
+  pageListener = listener;
+}
+
 /** There is no listener for dialogs, because having one stops Playwright from dismissing them. */
 function watchPage(page: Page, tab: number): void {
   tabs.set(page, tab);
+  pageListener?.(page);
   const add = (event: Event) => current()?.add({ ...event, tab });
   const url = () => cap(page.url());
   if (tab > 0) add({ type: "tab:opened", url: url() });

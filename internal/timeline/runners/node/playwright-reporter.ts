@@ -2,6 +2,7 @@
 
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from "@playwright/test/reporter";
 import { Attempt, type Head, type Status } from "./attempt";
+import { writeRoster } from "./heal-roster";
 import { actionOf, assertionOf, plainStep, traceID, withoutTyping } from "./playwright-steps";
 import { folder, now, randomHex, safely, writeServerLog } from "./spool";
 import { cap, type Failure, framesOf, maxText } from "./values";
@@ -176,6 +177,7 @@ export class PlaywrightReporter implements Reporter {
     this.record(() => {
       const neverRan = this.root?.allTests().filter((test) => !this.latest.has(test)) ?? [];
       for (const test of neverRan) new Attempt().start(head(test)).end("skipped");
+      if (this.root) writeRoster(this.root, this.latest);
     });
   }
 }

@@ -6,6 +6,7 @@ import Module from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isMainThread } from "node:worker_threads";
+import { enterRerun } from "./heal-rerun";
 
 const here = (file: string) => join(__dirname, file);
 const { env } = process;
@@ -102,6 +103,7 @@ function enter(): void {
 
 try {
   if (env.TESTWRIGHT_SPOOL && isMainThread) enter();
+  enterRerun();
 } catch {
   // The run goes on untraced, and testwright warns that it saw no test.
 }

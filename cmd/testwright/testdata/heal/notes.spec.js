@@ -1,0 +1,37 @@
+import { expect, test } from '@playwright/test';
+import { NotesPage } from './notes-page.js';
+
+test.describe.serial('a note', () => {
+  let title;
+  test('is named', () => {
+    title = 'Buy milk';
+  });
+
+  test('is saved', async ({ page }) => {
+    const notes = new NotesPage(page);
+    await page.goto('/renamed');
+    await notes.title.fill(title);
+    await page.fill('#key', process.env.NOTE_KEY);
+    await page.click('#save');
+    await expect(notes.status).toHaveText('Saved Buy milk');
+  });
+});
+
+test('built at run time', async ({ page }) => {
+  await page.goto('/renamed');
+  await new NotesPage(page).button('save').click();
+  await expect(page.getByText('Saved')).toBeVisible();
+});
+
+test('dead', async ({ page }) => {
+  await page.goto('/dead');
+  await page.locator('#save').click();
+  await expect(page.getByText('Saved')).toBeVisible();
+});
+
+test('untouched', async ({ page }) => {
+  await page.goto('/renamed');
+  await page.click('#save', { timeout: 100, trial: true }).catch(() => {});
+  await new NotesPage(page).draft.click();
+  await expect(page.locator('.logo')).toBeVisible();
+});

@@ -1,0 +1,117 @@
+package handwritten
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testwright/testwright/internal/element"
+	"github.com/testwright/testwright/internal/flow/heal/choose"
+	"github.com/testwright/testwright/internal/flow/heal/match"
+)
+
+// Cheapest wins. These add to the in-page script's costs, which run from 10 for a role and name to 90 for a tag.
+const (
+	costSameKind    = -30 // as the author chose
+	costSameFlavour = -35 // of CSS: an id for an id, a class for a class
+	costSharedWord  = -10
+	costNewText     = 30 // where the author kept clear of the wording
+	costLostName    = 40
+	costLeaning     = 100 // on an ancestor
+	costPosition    = 200
+	// costVague is the in-page script's for a type or a tag, which are unique only by luck.
+	costVague = 80
+)
+
+// A wording chooses how to name the element that an old locator stood for.
+type wording struct {
+	old     element.Locator
+	it      element.Fingerprint
+	purpose choose.Purpose
+	// keepsText says that the old locator's text may not change.
+	keepsText bool
+	// isShared says that the same call serves for other rows.
+	isShared    bool
+	isAmbiguous bool
+}
+
+// rank returns the locators that may be used, the best first.
+func (w wording) rank(namings []naming) (ranked []element.Locator) {
+	namings = slices.DeleteFunc(namings, func(n naming) bool { return !w.allows(n) })
+	slices.SortStableFunc(namings, func(a, b naming) int { return cmp.Compare(w.cost(a), w.cost(b)) })
+	for _, n := range namings {
+		if bare := tagBefore.ReplaceAllString(n.Locator.Value, "$1"); n.Locator.By == element.CSS && !tagBefore.MatchString(w.old.Value) && bare != n.Locator.Value {
+			short := n.Locator
+			short.Value = bare
+			ranked = append(ranked, short)
+		}
+		ranked = append(ranked, n.Locator)
+	}
+	return ranked
+}
+
+var tagBefore = regexp.MustCompile(`^[a-z][a-z0-9]*([.\[])`)
+
+func quotesText(l element.Locator) bool { return choose.StatedText(l) != "" }
+
+func isByPosition(l element.Locator) bool {
+	return l.Nth != nil || l.By == element.CSS && strings.Contains(l.Value, " > ") || l.Within != nil && isByPosition(*l.Within)
+}
+
+func (w wording) allows(n naming) bool {
+	l := n.Locator
+	// Wording that names the row would hold for that row alone.
+	said, row := strings.Join(match.Words(l.Value, l.Name), " "), strings.Join(match.Words(w.it.Context), " ")
+	switch {
+	case w.keepsText:
+		return quotesText(l) && l.HasText == "" && !isByPosition(l)
+	case w.purpose == choose.Read && quotesText(l), w.purpose == choose.Show && quotesText(w.old) && !quotesText(l):
+		return false
+	case w.isShared && (n.Cost == costLeaning || !quotesText(w.old) && row != "" && l.By != element.CSS && strings.Contains(said, row) && (l.By != element.Role || l.Name != "")):
+		return false
+	}
+	// To take one of several by its place would hide that there are several.
+	return !isByPosition(l) || !w.isAmbiguous
+}
+
+func (w wording) cost(n naming) int {
+	l, cost := n.Locator, n.Cost
+	if isByPosition(l) {
+		return costPosition
+	}
+	if n.Cost >= costVague {
+		return cost
+	}
+	old := w.old.By
+	if old == element.CSS && quotesText(w.old) {
+		old = element.Text
+	}
+	if l.By == old {
+		cost += costSameKind
+	}
+	if l.By == element.CSS && old == element.CSS && flavourOf(l.Value) == flavourOf(w.old.Value) {
+		cost += costSameFlavour
+	}
+	if l.By != element.Role && slices.ContainsFunc(match.Words(l.Value), func(word string) bool { return slices.Contains(match.Words(w.old.Value, w.old.Name), word) }) {
+		cost += costSharedWord
+	}
+	if quotesText(l) && !quotesText(w.old) && !match.IsField(&w.it) && (w.purpose >= choose.Show || w.isShared) {
+		cost += costNewText
+	}
+	if l.By == element.Role && l.Name == "" && (w.old.Name != "" || !w.isShared && l.Value != "status" && l.Value != "alert" && l.Value != "dialog") {
+		cost += costLostName
+	}
+	return cost
+}
+
+// flavourOf is what the last part of a CSS selector goes by: '#', '.' or '['.
+func flavourOf(selector string) byte {
+	if strings.HasSuffix(selector, "]") {
+		return '['
+	}
+	if at := strings.LastIndexAny(selector, "#. "); at >= 0 {
+		return selector[at]
+	}
+	return ' '
+}
