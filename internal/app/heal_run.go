@@ -57,7 +57,7 @@ func rerunNotice(number int, rerun runners.Rerun) string {
 		tests = "every test"
 	}
 	if len(rerun.Files) == 0 {
-		text = "with no repair, in case an element was only late"
+		text = "without their last repairs, in case an element was only late"
 	}
 	return fmt.Sprintf("run %d: %s, %s", number, tests, text)
 }

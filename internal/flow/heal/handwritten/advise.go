@@ -96,7 +96,12 @@ func (u *use) prepareFixed() plan {
 	return known
 }
 
-func (u *use) isAllowed() bool { return u.mayHeal && !u.trials[u.TestID] }
+// isAllowed reports whether the use may be repaired in this run.
+func (u *use) isAllowed() bool {
+	return u.mayHeal && !slices.ContainsFunc(u.trials[u.TestID], func(r *repair) bool {
+		return slices.ContainsFunc(u.record.links, func(l placed) bool { return r.key == keyOf(l.Link, l.Spot) })
+	})
+}
 
 func (u *use) hasSlipped(found element.Fingerprint) bool {
 	return u.isAllowed() && u.isFirst && choose.HasSlipped(&u.memory.Memory, found, func() []element.Fingerprint { return u.elements("") })

@@ -43,7 +43,7 @@ type Healer struct {
 	tests   []*test
 	adopted []*repair // in the text that the run is shown
 	mayHeal bool
-	trials  map[string]bool // tests that are run without repairs, by id
+	trials  map[string][]*repair // by the test's id, the repairs that it is run without
 
 	mu       sync.Mutex
 	attempts map[string]*attempt // by trace id
@@ -111,7 +111,7 @@ func (h *Healer) take(run *Run) (failed bool) {
 		a := h.attemptOf(entry.TraceID)
 		a.passed, a.shown = entry.Outcome == heal.Passed, slices.Clone(h.adopted)
 		t.runs, failed = t.runs+1, failed || !a.passed
-		if h.trials[t.ID] && !a.passed {
+		if h.trials[t.ID] != nil && !a.passed {
 			continue // the earlier attempt got further, and says more
 		}
 		if t.Entry, t.head, t.last = entry, run.Heads[entry.TraceID], a; t.first == nil {
@@ -135,7 +135,7 @@ func (h *Healer) plan() (next []*test) {
 			return t.last.passed && len(t.last.suggestions()) == 0 && slices.Contains(t.last.applied, r)
 		})
 	})
-	h.adopted, h.trials = append(h.adopted, fresh...), map[string]bool{}
+	h.adopted, h.trials = append(h.adopted, fresh...), map[string][]*repair{}
 	for _, t := range h.tests {
 		a := t.last
 		lacked := func(r *repair) bool { return a.touches(r) && !slices.Contains(a.applied, r) }
@@ -147,7 +147,7 @@ func (h *Healer) plan() (next []*test) {
 		case a.passed && len(a.suggestions()) > 0:
 			continue
 		case !a.passed && slices.ContainsFunc(a.applied, doubted) && !slices.ContainsFunc(fresh, lacked):
-			h.trials[t.ID] = true
+			h.trials[t.ID] = slices.DeleteFunc(slices.Clone(a.applied), func(r *repair) bool { return !doubted(r) })
 		case !slices.ContainsFunc(fresh, a.touches) && (t.Outcome != runners.NotRun || len(fresh) == 0):
 			continue
 		}

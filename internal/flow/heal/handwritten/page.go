@@ -64,11 +64,14 @@ func (p page) elements(also string) []element.Fingerprint {
 type naming struct {
 	Locator element.Locator
 	Cost    int
+	// Count is how many elements of the document it finds.
+	Count int
 }
 
 // namings returns the ways to name an element by what it has itself, and then those that lean on others.
 func (p page) namings(f element.Fingerprint) []naming {
 	return ask[[]naming](p, p.all("*"), fmt.Sprintf(`((alike, it = alike[api.fingerprints(alike).findIndex((f) => f.xpath === argument.xpath)]) => it ?
-		[...api.ownLocators(it), ...api.targetOf(it).locators.map((locator) => ({ locator, cost: %d }))] : []
+		[...api.ownLocators(it).map((own) => ({ ...own, count: api.find(own.locator).length })),
+			...api.targetOf(it).locators.map((locator) => ({ locator, cost: %d }))] : []
 		)(found.filter((it) => it.localName === argument.tag))`, costLeaning), f)
 }

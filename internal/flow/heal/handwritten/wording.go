@@ -61,18 +61,26 @@ func isByPosition(l element.Locator) bool {
 
 func (w wording) allows(n naming) bool {
 	l := n.Locator
-	// Wording that names the row would hold for that row alone.
-	said, row := strings.Join(match.Words(l.Value, l.Name), " "), strings.Join(match.Words(w.it.Context), " ")
 	switch {
 	case w.keepsText:
 		return quotesText(l) && l.HasText == "" && !isByPosition(l)
 	case w.purpose == choose.Read && quotesText(l), w.purpose == choose.Show && quotesText(w.old) && !quotesText(l):
 		return false
-	case w.isShared && (n.Cost == costLeaning || !quotesText(w.old) && row != "" && l.By != element.CSS && strings.Contains(said, row) && (l.By != element.Role || l.Name != "")):
+	case w.isShared && (n.Cost == costLeaning || w.namesRow(n)):
 		return false
 	}
 	// To take one of several by its place would hide that there are several.
 	return !isByPosition(l) || !w.isAmbiguous
+}
+
+// namesRow reports whether new wording takes in the name of the element's row, and so would hold for that row alone.
+func (w wording) namesRow(n naming) bool {
+	l, row := n.Locator, strings.Join(match.Words(w.it.Context), " ")
+	says := func(l element.Locator) bool {
+		return strings.Contains(strings.Join(match.Words(l.Value, l.Name), " "), row)
+	}
+	isWorded := l.By != element.CSS && (l.By != element.Role || l.Name != "")
+	return n.Count <= 1 && isWorded && says(l) && !says(w.old) && !quotesText(w.old)
 }
 
 func (w wording) cost(n naming) int {
