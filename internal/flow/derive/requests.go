@@ -6,6 +6,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -106,7 +107,7 @@ func (d *deriver) checkEchoes(write *request, check *flow.ResponseCheck) {
 	})
 }
 
-var credentialCookie = lazyPattern(`(?i)sess|sid\b|auth|login|jwt|token|[cx]srf`)
+var credentialCookie = lazyre.New(`(?i)sess|sid\b|auth|login|jwt|token|[cx]srf`)
 
 // sendOldCookies is for traffic that begins after the login. No jar will hold that session, so the test is given it.
 func (d *deriver) sendOldCookies(calls []*request) {
@@ -119,7 +120,7 @@ func (d *deriver) sendOldCookies(calls []*request) {
 		var cookies []string
 		for cookie := range strings.SplitSeq(r.http.RequestHeaders["cookie"], ";") {
 			cookie = strings.TrimSpace(cookie)
-			if name, _, _ := strings.Cut(cookie, "="); !issued[name] && credentialCookie().MatchString(name) {
+			if name, _, _ := strings.Cut(cookie, "="); !issued[name] && credentialCookie.MatchString(name) {
 				cookies, needed = append(cookies, cookie), append(needed, name)
 			}
 		}

@@ -1,12 +1,12 @@
 package devtools
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/derive"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
 )
@@ -35,7 +35,7 @@ func isSameElement(a, b *step) bool {
 	return len(first) > 0 && slices.Equal(first, second) && a.target == b.target && slices.Equal(a.frame, b.frame)
 }
 
-var quotedOrWord = regexp.MustCompile(`[^#.\[\]=@"'():*]+`)
+var quotedOrWord = lazyre.New(`[^#.\[\]=@"'():*]+`)
 
 // secretName returns the one of a step's names for its field that says that it holds a secret, or "".
 func (s *step) secretName() string {

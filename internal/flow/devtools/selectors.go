@@ -10,6 +10,7 @@ import (
 	"github.com/testwright/testwright/internal/element"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/jstest"
+	"github.com/testwright/testwright/internal/lazyre"
 )
 
 // The order in which the locators of an element are tried. Chrome races them all.
@@ -34,7 +35,7 @@ func splitSelector(selector string) (kind, value string) {
 	return "css", selector
 }
 
-var ariaAttribute = regexp.MustCompile(`\[\s*(role|name)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)')\s*\]`)
+var ariaAttribute = lazyre.New(`\[\s*(role|name)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)')\s*\]`)
 
 // parseARIA reads Save[role="button"].
 func parseARIA(selector string) (name, role string) {
@@ -50,10 +51,10 @@ func parseARIA(selector string) (name, role string) {
 }
 
 var (
-	lastOfCSS = regexp.MustCompile(`(?:\\.|\[[^\]]*\]|\([^)]*\)|[^\s>+~])+\s*$`)
-	tagName   = regexp.MustCompile(`^[a-z][a-z0-9-]*`)
+	lastOfCSS = lazyre.New(`(?:\\.|\[[^\]]*\]|\([^)]*\)|[^\s>+~])+\s*$`)
+	tagName   = lazyre.New(`^[a-z][a-z0-9-]*`)
 	// oneOfAKind is CSS that names one element, wherever that is.
-	oneOfAKind = regexp.MustCompile(`^\w*(?:#(?:\\.|[\w-])+|\[data-[\w-]+=[^\]]+\])$`)
+	oneOfAKind = lazyre.New(`^\w*(?:#(?:\\.|[\w-])+|\[data-[\w-]+=[^\]]+\])$`)
 )
 
 // lastCompound is the part of a CSS selector that is about the element itself.
@@ -172,7 +173,7 @@ func (c *converter) chain(s *step, whole []string, isAlone bool) []ranked {
 
 var (
 	rolesOfTags = map[string]string{"button": "button", "a": "link", "h1": "heading", "h2": "heading", "h3": "heading", "h4": "heading", "img": "img"}
-	testIDs     = regexp.MustCompile(`^\[data-(?:test|cy|qa)[\w-]*=[^\]]+\]$`)
+	testIDs     = lazyre.New(`^\[data-(?:test|cy|qa)[\w-]*=[^\]]+\]$`)
 )
 
 func locatorsOf(selector, tag string, isField bool) []ranked {

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/unit"
 )
 
@@ -34,7 +34,7 @@ type keptFile struct {
 // Crash returns it as if it had been read from a log.
 func (k Kept) Crash() Crash { return Crash{Type: k.Type, Message: k.Message, Frames: k.Frames} }
 
-var anyName = regexp.MustCompile(identifier)
+var anyName = lazyre.New(identifier)
 
 // Keep leaves out what says nothing of the call: other code's frames, the folders of the machine that logged it,
 // and the variables that are no arguments. inModule picks the module's frames, and hide takes out secrets.
