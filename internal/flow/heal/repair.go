@@ -119,8 +119,14 @@ func (r *run) relocate(ctx context.Context, u use, failure *Failure) (_ *Repair,
 	}
 	return &Repair{Target: u.target, At: u.at, Locator: locator}, Heal{
 		File: pos.File, Line: pos.Line, From: written, To: r.attempt.Source.Spell(*locator), Confidence: Rounded(winner.Confidence),
-		Reason: r.Journal.Redact(choose.Describe(winner.Fingerprint) + ": " + winner.Reason),
+		Reason: Explain(winner, r.Journal.Redact),
 	}, ""
+}
+
+// Explain names a chosen element and says why it was. Redacted as one text, the reason would be taken for the value
+// of a field such as "Password".
+func Explain(winner choose.Option, redact func(string) string) string {
+	return redact(choose.Describe(winner.Fingerprint)) + ": " + redact(winner.Reason)
 }
 
 // Rounded is a confidence as it is reported.

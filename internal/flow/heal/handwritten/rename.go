@@ -36,7 +36,7 @@ func (u *use) rename(repairs plan, i int, winner choose.Option, count int) (int,
 		spot := u.record.links[p.from].Spot
 		r.report = heal.Heal{
 			File: spot.Path, Line: spot.Line, From: u.spell(source.Keep(p.from, p.to)), To: to, Confidence: heal.Rounded(winner.Confidence),
-			Reason: u.Redact(choose.Describe(winner.Fingerprint) + ": " + winner.Reason),
+			Reason: heal.Explain(winner, u.Redact),
 		}
 		if err := u.write(r, p); err == nil {
 			return p.from, r, nil

@@ -120,6 +120,9 @@ func (h *Healer) failureOf(t *test, dropped map[*repair]string) *heal.Failure {
 	for _, r := range t.last.suggestions() {
 		f := *t.last.stumbles[r]
 		f.NotHealed = r.unwritable
+		if slices.ContainsFunc(t.last.applied, func(other *repair) bool { return other.rewrite != nil && !slices.Contains(h.adopted, other) }) {
+			f.NotHealed += "; mend it and run heal again, which can then prove this test's other repairs"
+		}
 		f.Candidates = []heal.Candidate{{Selector: r.report.To, Element: r.report.Reason, Confidence: r.report.Confidence}}
 		return &f
 	}

@@ -24,6 +24,7 @@ type definition struct {
 func (s *Files) define(use runners.Use, in *file, name expression, value string) *definition {
 	var best *definition
 	var bestRank []int
+	name.Path = in.outline.meaning(name)
 	for _, f := range s.mentioning(use, name.Path[len(name.Path)-1], in) {
 		for _, c := range f.outline.Constants {
 			shared, inScope := sharedEnd(c.Path, name.Path), f == in && c.Scope.holds(name.Start)
@@ -65,7 +66,7 @@ func (s *Files) onlyLocates(use runners.Use, d *definition, c *call) bool {
 	uses := 0
 	for _, f := range s.mentioning(use, d.Path[len(d.Path)-1], d.file) {
 		for _, name := range f.outline.Names {
-			if !mayMean(name.Path, d.Path) {
+			if !mayMean(f.outline.meaning(name), d.Path) {
 				continue
 			}
 			uses++

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -27,6 +28,7 @@ type outline struct {
 	Calls     []call       `json:"calls"`
 	Constants []constant   `json:"constants"`
 	Names     []expression `json:"names"` // every use of a variable or a member
+	Aliases   []alias      `json:"aliases"`
 	Error     string       `json:"error"`
 }
 
@@ -53,6 +55,23 @@ type expression struct {
 type constant struct {
 	expression
 	Scope span `json:"scope"`
+}
+
+// An alias is the local name of something that is imported or destructured.
+type alias struct {
+	Name  string   `json:"name"`
+	Path  []string `json:"path"`
+	Scope span     `json:"scope"`
+}
+
+// meaning returns a name's path as it would be without an alias.
+func (o *outline) meaning(name expression) []string {
+	for _, a := range slices.Backward(o.Aliases) {
+		if a.Name == name.Path[0] && a.Scope.holds(name.Start) {
+			return slices.Concat(a.Path, name.Path[1:])
+		}
+	}
+	return name.Path
 }
 
 // parse gives files their outlines, all in one process.

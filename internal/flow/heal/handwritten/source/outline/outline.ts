@@ -95,6 +95,17 @@ class Outline {
   readonly calls: object[] = [];
   readonly constants: object[] = [];
   readonly names: object[] = [];
+  readonly aliases: object[] = [];
+
+  /** Notes what each variable of a pattern, as in `const { submit: go } = selectors`, stands for. */
+  destructure(pattern: Node, path: string[], scope: Node): void {
+    if (pattern.type === "Identifier") this.aliases.push({ name: pattern.name, path, scope: span(scope) });
+    for (const member of pattern.type === "ObjectPattern" ? pattern.properties : []) {
+      if (member.type !== "ObjectProperty") continue;
+      const key = keyOf(member.key, member.computed);
+      if (key !== undefined) this.destructure(member.value, [...path, key], scope);
+    }
+  }
 
   define(path: string[], wrapped: Node, scope: Node): void {
     const node = bare(wrapped);
@@ -113,6 +124,15 @@ class Outline {
   }
 
   visit(node: Node, scope: Node, caught: boolean): void {
+    if (node.type === "VariableDeclarator" && node.id.type === "ObjectPattern" && node.init) {
+      this.destructure(node.id, pathOf(node.init) ?? [], scope);
+      this.visit(node.init, scope, caught);
+      return;
+    }
+    for (const member of node.type === "ImportDeclaration" ? node.specifiers : []) {
+      if (member.type === "ImportSpecifier")
+        this.destructure(member.local, [keyOf(member.imported) ?? ""], scope);
+    }
     const [path, value] = declared(node);
     if (path && value) this.define(path, value, scope);
     if (node.type === "CallExpression" || node.type === "OptionalCallExpression") this.call(node, caught);
