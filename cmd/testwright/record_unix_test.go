@@ -104,6 +104,8 @@ func TestRecordRefuses(t *testing.T) {
 		"--fresh is for a browser that record starts": {"--attach", dead.URL, "--fresh"},
 		`cannot use "./missing" as the browser`:       {"--browser", "./missing"},
 		"is not the address of a page":                {"ftp://127.0.0.1"},
+		"has not been set up":                         {"--extension"},
+		"goes with neither attach nor fresh":          {"--extension", "--fresh"},
 		"record takes one address":                    {"a", "b"},
 		"cannot be a recording's name":                {"--name", "a\nb"},
 	} {

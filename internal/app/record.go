@@ -15,6 +15,7 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/timeline"
+	"github.com/testwright/testwright/internal/timeline/extension"
 	"github.com/testwright/testwright/internal/timeline/record"
 	"github.com/testwright/testwright/internal/timeline/store"
 	"github.com/testwright/testwright/internal/toolchain"
@@ -22,6 +23,9 @@ import (
 
 // openLimit is how long the start waits for a slow first page. The recording goes on without it.
 const openLimit = 15 * time.Second
+
+// extensionLimit is how long the start waits for the extension, which looks for the recorder every second.
+const extensionLimit = 4 * time.Second
 
 // RecordRequest says what to record.
 type RecordRequest struct {
@@ -32,6 +36,10 @@ type RecordRequest struct {
 	Headless bool
 	// Fresh starts the browser with an empty profile, which is deleted afterwards.
 	Fresh bool
+	// Extension watches the user's everyday browser, through the extension.
+	Extension bool
+	// Status, if set, is told how the extension fares, also after the start.
+	Status func(line string)
 }
 
 // RecordResult is a finished recording.
@@ -46,8 +54,10 @@ type RecordResult struct {
 // Recording is one in progress.
 type Recording struct {
 	ID string
-	// Endpoint is where another program can drive the browser.
+	// Endpoint is where another program can drive the browser. With the extension there is none.
 	Endpoint string
+	// Waiting means that the extension has not connected yet.
+	Waiting bool
 	// Done is closed when the browser has gone or Stop was called. The recording is then being saved.
 	Done <-chan struct{}
 	// Stop ends the recording, if it has not ended, and returns once it is saved. It may be called again.
@@ -63,21 +73,29 @@ func StartRecording(ctx context.Context, env Env, request RecordRequest) (*Recor
 	if strings.ContainsFunc(request.Name, unicode.IsControl) || request.Name != strings.TrimSpace(request.Name) {
 		return nil, diag.New("%q cannot be a recording's name", request.Name).Hint("use no line break, and no space at either end")
 	}
+	if request.Extension && (request.Attach != "" || request.Fresh) {
+		return nil, diag.New("the extension watches the browser that you use, so it goes with neither attach nor fresh").Hint("leave one out")
+	}
 	s := &recordingSession{env: env, name: request.Name}
 	if err := s.start(ctx, request, address); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
-	if address == "" {
-		s.recorder.Adopt()
+	waiting := s.listener != nil && !s.awaitExtension(ctx, time.After(extensionLimit))
+	if !waiting {
+		s.begin(ctx, address, env.Notice)
 	} else {
-		s.open(ctx, address)
+		s.late.Go(func() {
+			if ctx := context.WithoutCancel(ctx); s.awaitExtension(ctx, nil) {
+				s.begin(ctx, address, request.Status)
+			}
+		})
 	}
 	stop := sync.OnceValues(s.stop)
 	go func() {
 		<-s.recorder.Done()
 		_, _ = stop() // whoever calls Stop gets the same result
 	}()
-	return &Recording{ID: s.writer.ID(), Endpoint: s.endpoint, Done: s.recorder.Done(), Stop: stop}, nil
+	return &Recording{ID: s.writer.ID(), Endpoint: s.endpoint, Waiting: waiting, Done: s.recorder.Done(), Stop: stop}, nil
 }
 
 // startAddress completes an address as a browser's address bar would.
@@ -102,6 +120,8 @@ type recordingSession struct {
 	name, endpoint string
 	browser        *record.Browser
 	scratch        string // a profile to delete
+	listener       *extension.Listener
+	late           sync.WaitGroup // the first page, if that waits for the extension
 	store          *store.Store
 	writer         *store.Writer
 	recorder       *record.Recorder
@@ -123,12 +143,7 @@ func (s *recordingSession) start(ctx context.Context, request RecordRequest, add
 	if s.store, err = s.env.openStore(); err != nil {
 		return err
 	}
-	if s.endpoint = request.Attach; s.endpoint == "" {
-		if err := s.launch(ctx, request); err != nil {
-			return err
-		}
-	}
-	transport, err := record.Dial(ctx, s.endpoint)
+	transport, err := s.connect(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -137,6 +152,35 @@ func (s *recordingSession) start(ctx context.Context, request RecordRequest, add
 	}
 	s.recorder, err = record.Start(ctx, transport, s, s.browser != nil)
 	return err
+}
+
+func (s *recordingSession) connect(ctx context.Context, request RecordRequest) (_ record.Transport, err error) {
+	if request.Extension {
+		s.listener, err = listenForExtension(func(line string) {
+			if request.Status != nil {
+				request.Status(line)
+			}
+		})
+		return s.listener, err
+	}
+	if s.endpoint = request.Attach; s.endpoint == "" {
+		if err := s.launch(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	return record.Dial(ctx, s.endpoint)
+}
+
+func (s *recordingSession) awaitExtension(ctx context.Context, limit <-chan time.Time) bool {
+	select {
+	case <-s.listener.Ready():
+		s.recorder.AwaitTabs(ctx)
+		return true
+	case <-limit:
+	case <-ctx.Done():
+	case <-s.recorder.Done():
+	}
+	return false
 }
 
 func (s *recordingSession) launch(ctx context.Context, request RecordRequest) error {
@@ -160,20 +204,29 @@ func (s *recordingSession) launch(ctx context.Context, request RecordRequest) er
 	return err
 }
 
-func (s *recordingSession) open(ctx context.Context, address string) {
+// begin opens the first page, or else takes the one that is open.
+func (s *recordingSession) begin(ctx context.Context, address string, notice func(string)) {
+	if address == "" {
+		s.recorder.Adopt()
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, openLimit)
 	defer cancel()
 	if err := s.recorder.Open(ctx, address); err != nil && ctx.Err() == nil {
 		problem := fmt.Sprintf("%s did not load (%v); is the application running?", address, err)
+		if strings.Contains(err.Error(), "not switched on") {
+			problem = address + " was not opened, because its site is not switched on in the extension"
+		}
 		s.Note(problem)
-		if s.env.Notice != nil {
-			s.env.Notice(s.writer.Redact(problem))
+		if notice != nil {
+			notice(s.writer.Redact(problem))
 		}
 	}
 }
 
 func (s *recordingSession) stop() (*RecordResult, error) {
 	s.recorder.Stop()
+	s.late.Wait()
 	if s.browser != nil && s.browser.Wait() {
 		s.Note("the browser crashed or was killed; the recording has what happened until then")
 	}
@@ -184,7 +237,9 @@ func (s *recordingSession) stop() (*RecordResult, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	result.Warnings = append([]string{}, s.notes...)
-	if result.Actions == 0 {
+	if s.listener != nil && !s.listener.HasConnected() {
+		result.Warnings = append(result.Warnings, "the extension never connected; `testwright extension` says how to load it")
+	} else if result.Actions == 0 {
 		result.Warnings = append(result.Warnings, "nothing was done in the browser, so no test can be made of this recording")
 	}
 	return result, nil

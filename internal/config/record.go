@@ -3,7 +3,8 @@ package config
 // Record is the section of `testwright record` and start_recording.
 type Record struct {
 	Shared
-	Attach   string `option:"attach"`
-	Headless bool   `option:"headless"`
-	Fresh    bool   `option:"fresh"`
+	Attach    string `option:"attach"`
+	Extension bool   `option:"extension"`
+	Headless  bool   `option:"headless"`
+	Fresh     bool   `option:"fresh"`
 }

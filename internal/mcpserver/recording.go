@@ -16,17 +16,18 @@ import (
 
 // startArguments has no browser: which program runs is for the project's owner to configure.
 type startArguments struct {
-	URL      string `json:"url,omitempty" jsonschema:"The http or https page to open first."`
-	Name     string `json:"name,omitempty" jsonschema:"A name to find the recording by. A named recording is never pruned."`
-	Attach   string `json:"attach,omitempty" jsonschema:"The DevTools endpoint of a running browser, such as http://127.0.0.1:9222. Default: start one."`
-	Headless *bool  `json:"headless,omitempty" jsonschema:"Show no window. Drive the browser through the endpoint in the result."`
-	Fresh    *bool  `json:"fresh,omitempty" jsonschema:"Start with an empty profile, logged out as a test will be."`
+	URL       string `json:"url,omitempty" jsonschema:"The http or https page to open first."`
+	Name      string `json:"name,omitempty" jsonschema:"A name to find the recording by. A named recording is never pruned."`
+	Attach    string `json:"attach,omitempty" jsonschema:"The DevTools endpoint of a running browser, such as http://127.0.0.1:9222. Default: start one."`
+	Extension *bool  `json:"extension,omitempty" jsonschema:"Watch the user's everyday browser, in which they have loaded testwright's extension. It cannot be driven."`
+	Headless  *bool  `json:"headless,omitempty" jsonschema:"Show no window. Drive the browser through the endpoint in the result."`
+	Fresh     *bool  `json:"fresh,omitempty" jsonschema:"Start with an empty profile, logged out as a test will be."`
 }
 
 type startAnswer struct {
 	Success  bool     `json:"success"`
 	ID       string   `json:"id"`
-	Endpoint string   `json:"endpoint" jsonschema:"The browser's DevTools endpoint, for a program that is to drive it."`
+	Endpoint string   `json:"endpoint" jsonschema:"The browser's DevTools endpoint, for a program that is to drive it. Empty with the extension."`
 	Warnings []string `json:"warnings"`
 }
 
@@ -79,15 +80,28 @@ func (r *recordings) start(ctx context.Context, env app.Env, settings *config.Co
 	}
 	answer := &startAnswer{Success: true, Warnings: []string{}}
 	env.Notice = func(line string) { answer.Warnings = append(answer.Warnings, line) }
-	recording, err := app.StartRecording(ctx, env, app.RecordRequest{
-		URL: arguments.URL, Name: arguments.Name, Attach: cmp.Or(arguments.Attach, settings.Record.Attach), Browser: settings.Record.Browser,
-		Headless: orConfigured(arguments.Headless, settings.Record.Headless), Fresh: orConfigured(arguments.Fresh, settings.Record.Fresh),
-	})
+	recording, err := app.StartRecording(ctx, env, arguments.request(settings.Record))
 	if err != nil {
 		return nil, err
 	}
+	if recording.Waiting {
+		answer.Warnings = append(answer.Warnings, "the extension has not connected yet; nothing is recorded until it does")
+	}
 	r.current, answer.ID, answer.Endpoint = recording, recording.ID, recording.Endpoint
 	return answer, nil
+}
+
+// request lets an argument that chooses the browser beat a setting that chooses another.
+func (a startArguments) request(settings config.Record) app.RecordRequest {
+	choosesOther := a.Attach != "" || orConfigured(a.Fresh, false) || orConfigured(a.Headless, false)
+	extension := orConfigured(a.Extension, settings.Extension && !choosesOther)
+	if extension {
+		settings = config.Record{}
+	}
+	return app.RecordRequest{
+		URL: a.URL, Name: a.Name, Extension: extension, Attach: cmp.Or(a.Attach, settings.Attach), Browser: settings.Browser,
+		Headless: orConfigured(a.Headless, settings.Headless), Fresh: orConfigured(a.Fresh, settings.Fresh),
+	}
 }
 
 func (r *recordings) stop(context.Context, app.Env, *config.Config, struct{}) (*app.RecordResult, error) {

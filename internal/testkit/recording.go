@@ -17,14 +17,14 @@ import (
 // Recording is a running `testwright record`.
 type Recording struct {
 	ID       string
-	Endpoint string // the browser's DevTools endpoint
+	Endpoint string // the browser's DevTools endpoint; empty with the extension
 	Command  *exec.Cmd
 
 	stdout bytes.Buffer
 	stderr chan string // what it printed there, once it has ended
 }
 
-var recordingLine = regexp.MustCompile(`^recording (\w+), with DevTools at (\S+)`)
+var recordingLine = regexp.MustCompile(`^recording (\w+), (?:with DevTools at (\S+))?`)
 
 // Record makes a recording in a project, as StartRecording, Drive and Stop would, and returns its id.
 func Record(t testing.TB, binary, root, url, script string) string {

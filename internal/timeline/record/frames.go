@@ -68,7 +68,7 @@ type contextCreation struct {
 }
 
 func (r *Recorder) contextCreated(t *target, _ time.Time, p contextCreation) {
-	if p.Context.Name != r.world || t.worker {
+	if p.Context.Name != t.world || t.worker {
 		delete(t.contexts, p.Context.ID) // a new process counts from 1 again
 		return
 	}

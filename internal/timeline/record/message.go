@@ -53,9 +53,7 @@ func (r *Recorder) heard(t *target, at time.Time, p bindingCall) {
 	case "changes":
 		r.changed(f, m)
 	case "load":
-		if f.tab.title = m.Title; isPage(f.tab.url) {
-			r.out.add(timeline.Event{Time: fromMillis(m.Time), Type: timeline.PageLoad, Tab: f.tab.number, URL: f.tab.url, Title: r.line(m.Title)})
-		}
+		r.pageLoaded(f.tab, fromMillis(m.Time), m.Title)
 	case "scripted":
 		f.tab.navigation.asked, f.tab.navigation.askedURL = at, ""
 	case "closing", "leaving":

@@ -25,7 +25,7 @@ type navigation struct {
 // history is a tab's entries, and which one it shows.
 type history struct {
 	CurrentIndex int
-	Entries      []struct{ URL string }
+	Entries      []struct{ URL, TransitionType string }
 }
 
 func (r *Recorder) navigationRequested(t *target, at time.Time, p struct{ FrameID, Disposition, URL string }) {
@@ -92,6 +92,9 @@ func (r *Recorder) commit(t *tab, at time.Time, address string, sameDocument boo
 	}
 	byUser := ours && !n.byPage() && !t.followsOpener && isPage(n.url)
 	if !sameDocument && !isBlank(address) {
+		if t.followsOpener && !t.requested {
+			r.recoverLoad(t, at)
+		}
 		t.followsOpener = false
 	}
 	if byUser && !t.recorded && !t.unrelated {
@@ -155,12 +158,13 @@ func (h history) step(from string, guess int, to string) timeline.Action {
 }
 
 func (r *Recorder) readHistory(t *tab, then func(history)) {
+	session := t.top.session
 	r.ask(func(ctx context.Context) func() {
 		var read history
 		var err error
 		// The browser refuses for a moment while one document takes over from another.
 		for range 10 {
-			if err = r.client.call(ctx, t.top.session, "Page.getNavigationHistory", nil, &read); err == nil || then == nil || ctx.Err() != nil {
+			if err = r.client.call(ctx, session, "Page.getNavigationHistory", nil, &read); err == nil || then == nil || ctx.Err() != nil {
 				break
 			}
 			time.Sleep(tick)

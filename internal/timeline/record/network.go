@@ -57,9 +57,16 @@ type requestStart struct {
 func (r *Recorder) requestSent(t *target, at time.Time, p requestStart) {
 	r.wallOffset = p.WallTime - p.Timestamp
 	tab := r.tabOf(t)
+	if hop := r.requests[p.RequestID]; hop != nil && p.RedirectResponse != nil && !isPage(p.Request.URL) {
+		// It leads to what is not watched. If it comes back, it counts its hops anew.
+		hop.answer(*p.RedirectResponse, p.Timestamp)
+		r.finishRequest(hop, p.Timestamp, false)
+		delete(r.wires, hop.id)
+	}
 	if tab == nil || !isPage(p.Request.URL) {
 		return
 	}
+	tab.requested = tab.requested || p.Type == "Document"
 	q := &request{tab: tab, id: p.RequestID, target: t, sent: p.Timestamp, heard: at, wire: r.wireOf(p.RequestID)}
 	detail := &timeline.HTTP{
 		Resource: strings.ToLower(cmp.Or(p.Type, "other")), Worker: t.worker,

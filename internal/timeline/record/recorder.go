@@ -34,15 +34,14 @@ type Sink interface {
 type Recorder struct {
 	client *client
 	// owned means that the browser was started for this recording, and ends with it.
-	owned bool
-	// world names where our script runs. Another recorder may watch the same browser, or have been killed in it.
-	world   string
+	owned   bool
 	started time.Time
 	out     outbox
 
 	targets  map[string]*target // by session
 	frames   map[string]*frame  // by id
 	tabs     []*tab             // the open ones, recorded or not
+	away     map[string]*tab    // recorded ones that the extension no longer watches, by target
 	tabCount int
 	requests map[string]*request
 	wires    map[string]*wire // by request
@@ -80,6 +79,7 @@ func init() {
 	handlers = map[string]func(*Recorder, notification){
 		"Target.attachedToTarget":   decoded((*Recorder).attached),
 		"Target.detachedFromTarget": decoded((*Recorder).detached),
+		"Testwright.note":           decoded((*Recorder).extensionNoted),
 		"Inspector.targetCrashed":   on((*Recorder).crashed),
 
 		"Runtime.executionContextCreated":   on((*Recorder).contextCreated),
@@ -142,10 +142,10 @@ func on[P any](handle func(*Recorder, *target, time.Time, P)) func(*Recorder, no
 func Start(ctx context.Context, transport Transport, sink Sink, owned bool) (*Recorder, error) {
 	stopping := make(chan struct{})
 	r := &Recorder{
-		client: newClient(transport), owned: owned, world: "testwright-" + timeline.NewID()[:8],
+		client: newClient(transport), owned: owned,
 		started: time.Now(), out: outbox{sink: sink, noted: map[string]bool{}},
 		targets: map[string]*target{}, frames: map[string]*frame{}, requests: map[string]*request{}, sockets: map[string]*webSocket{},
-		wires:    map[string]*wire{},
+		wires: map[string]*wire{}, away: map[string]*tab{},
 		bodyAsks: make(chan struct{}, concurrentBodyAsks), tasks: make(chan func()), calls: make(chan func()), done: make(chan struct{}),
 		stopping: stopping, stop: sync.OnceFunc(func() { close(stopping) }),
 	}
@@ -155,7 +155,7 @@ func Start(ctx context.Context, transport Transport, sink Sink, owned bool) (*Re
 		r.Stop()
 		return nil, diag.New("cannot watch the browser: %w", err).Hint("give the endpoint of a whole browser, and not of one page")
 	}
-	r.awaitTabs(ctx)
+	r.AwaitTabs(ctx)
 	return r, nil
 }
 

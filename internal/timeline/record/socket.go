@@ -53,8 +53,13 @@ func Dial(ctx context.Context, endpoint string) (Transport, error) {
 		}
 		return nil, diag.New("no browser answers at %s: %w", endpoint, err).Hint(attachHint)
 	}
+	return Socket(conn), nil
+}
+
+// Socket is the Transport over a WebSocket.
+func Socket(conn *websocket.Conn) Transport {
 	conn.SetReadLimit(-1)
-	return socket{conn}, nil
+	return socket{conn}
 }
 
 // discover turns an HTTP endpoint into the address of its WebSocket. The host stays the one given,

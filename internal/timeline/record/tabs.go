@@ -31,6 +31,8 @@ type tab struct {
 	url      string
 	title    string
 	opener   *tab
+	// requested and loaded say that a page's request, and its load, were seen in it.
+	requested, loaded bool
 	// followsOpener is set until a popup has loaded the page that it was opened for.
 	followsOpener bool
 	// unrelated marks a popup of a tab that is not recorded.
@@ -77,16 +79,17 @@ func (r *Recorder) recordTab(t *tab, at time.Time, address string) {
 	if t.opener != nil {
 		event.Opener = new(t.opener.number)
 	}
+	top := t.top
 	r.ask(func(ctx context.Context) func() {
 		select {
-		case <-t.top.ready:
+		case <-top.ready:
 		case <-ctx.Done():
 		}
 		var size struct {
 			Result struct{ Value timeline.Viewport }
 		}
 		arguments := params{"expression": "({width: innerWidth, height: innerHeight})", "returnByValue": true}
-		if r.client.call(ctx, t.top.session, "Runtime.evaluate", arguments, &size) == nil && size.Result.Value.Width > 0 {
+		if r.client.call(ctx, top.session, "Runtime.evaluate", arguments, &size) == nil && size.Result.Value.Width > 0 {
 			event.Viewport = &size.Result.Value
 		}
 		return func() {
@@ -104,9 +107,20 @@ func (r *Recorder) adopt(t *tab, at time.Time) {
 		return
 	}
 	r.recordTab(t, at.Add(-3*time.Millisecond), t.url)
+	r.enter(t, at)
+	r.noteCookies(t, t.url)
+}
+
+// enter records that a tab opened the address which it shows, just before a time.
+func (r *Recorder) enter(t *tab, at time.Time) {
 	r.addAction(t, at.Add(-2*time.Millisecond), timeline.Action{Kind: timeline.Navigate, Value: t.url})
 	r.out.add(timeline.Event{Time: at.Add(-time.Millisecond), Type: timeline.PageNavigated, Tab: t.number, URL: t.url})
-	r.noteCookies(t, t.url)
+}
+
+func (r *Recorder) pageLoaded(t *tab, at time.Time, title string) {
+	if t.title, t.loaded = title, true; isPage(t.url) {
+		r.out.add(timeline.Event{Time: at, Type: timeline.PageLoad, Tab: t.number, URL: t.url, Title: r.line(title)})
+	}
 }
 
 // noteCookies warns of a session that the recording relies on, and that a test will not have.
@@ -124,9 +138,13 @@ func (r *Recorder) noteCookies(t *tab, address string) {
 	})
 }
 
-func (r *Recorder) closeTab(t *tab, at time.Time) {
+func (r *Recorder) forgetTab(t *tab) {
 	r.tabs = slices.DeleteFunc(r.tabs, func(other *tab) bool { return other == t })
 	maps.DeleteFunc(r.frames, func(_ string, f *frame) bool { return f.tab == t })
+}
+
+func (r *Recorder) closeTab(t *tab, at time.Time) {
+	r.forgetTab(t)
 	if r.owned && len(r.tabs) == 0 {
 		r.stop()
 	}
@@ -150,8 +168,8 @@ func (t *tab) closedItself(at time.Time) bool {
 
 func (r *Recorder) windowOpened(t *target, at time.Time, _ struct{}) { t.tab.askedForTab = at }
 
-// awaitTabs waits until the open tabs are watched. A browser that was just started may have none yet.
-func (r *Recorder) awaitTabs(ctx context.Context) {
+// AwaitTabs waits until the open tabs are watched. A browser that was just started may have none yet.
+func (r *Recorder) AwaitTabs(ctx context.Context) {
 	limit := readyLimit
 	if r.owned {
 		limit = commandLimit
@@ -196,24 +214,24 @@ func (r *Recorder) Adopt() {
 // Open goes to an address in a blank tab, or else in a new one, and returns when the server has answered.
 // A page that fails to load is an error, and the recording goes on.
 func (r *Recorder) Open(ctx context.Context, address string) error {
-	var blank *tab
+	var blank *target
 	find := func() {
 		if i := slices.IndexFunc(r.tabs, func(t *tab) bool { return !t.recorded && isBlank(t.url) }); i >= 0 {
-			blank = r.tabs[i]
-			r.noteCookies(blank, address)
+			blank = r.tabs[i].top
+			r.noteCookies(r.tabs[i], address)
 		}
 	}
 	if r.do(find); blank == nil {
 		if err := r.client.call(ctx, "", "Target.createTarget", params{"url": "about:blank"}, nil); err != nil {
 			return diag.New("cannot open a tab: %w", err)
 		}
-		r.awaitTabs(ctx)
+		r.AwaitTabs(ctx)
 		if r.do(find); blank == nil {
 			return diag.New("cannot open a tab")
 		}
 	}
 	var result struct{ ErrorText string }
-	err := r.client.call(ctx, blank.top.session, "Page.navigate", params{"url": address}, &result)
+	err := r.client.call(ctx, blank.session, "Page.navigate", params{"url": address}, &result)
 	if err == nil && result.ErrorText != "" {
 		return diag.New("%s", result.ErrorText)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/testwright/testwright/internal/timeline"
 )
 
 const (
@@ -22,6 +24,9 @@ type target struct {
 	// tab is nil for a worker that pages share.
 	tab    *tab
 	worker bool
+	// world names where our script runs. Another recorder may watch the same page, or an earlier session
+	// may have left its script there.
+	world string
 	// contexts are those of our script, with the frame of each.
 	contexts map[int]*frame
 	// ready is closed once the target has answered the commands that set it up.
@@ -29,6 +34,7 @@ type target struct {
 }
 
 type attachment struct {
+	arrival
 	SessionID          string
 	WaitingForDebugger bool
 	TargetInfo         struct{ TargetID, Type, URL, OpenerID, Subtype, ParentFrameID string }
@@ -37,6 +43,7 @@ type attachment struct {
 func (r *Recorder) attached(n notification, p attachment) {
 	info := p.TargetInfo
 	t := &target{session: p.SessionID, id: info.TargetID, url: info.URL, contexts: map[int]*frame{}, ready: make(chan struct{})}
+	t.world = "testwright-" + timeline.NewID()[:8]
 	if parent := r.targets[n.session]; parent != nil {
 		t.tab = parent.tab
 	}
@@ -45,6 +52,8 @@ func (r *Recorder) attached(n notification, p attachment) {
 	case strings.HasPrefix(info.URL, "devtools:") || strings.HasPrefix(info.URL, "chrome-extension:") || r.isWatched(t.id):
 		r.letGo(n.session, t)
 		return
+	case info.Type == "page" && p.Since != 0:
+		t.tab = r.meet(t, info.OpenerID, p.arrival)
 	case info.Type == "page" && info.Subtype == "":
 		t.tab = r.newTab(t, n.time, info.OpenerID, p.WaitingForDebugger)
 	case info.Type == "iframe" && t.tab != nil:
@@ -94,8 +103,8 @@ func (r *Recorder) watch(t *target) {
 	send("Runtime.setAsyncCallStackDepth", params{"maxDepth": asyncDepth})
 	send("Log.enable", nil)
 	if !t.worker {
-		send("Runtime.addBinding", params{"name": binding, "executionContextName": r.world})
-		send("Page.addScriptToEvaluateOnNewDocument", params{"source": pageScript, "worldName": r.world, "runImmediately": true})
+		send("Runtime.addBinding", params{"name": binding, "executionContextName": t.world})
+		send("Page.addScriptToEvaluateOnNewDocument", params{"source": pageScript, "worldName": t.world, "runImmediately": true})
 	}
 	send("Target.setAutoAttach", autoAttach)
 	resumed := send("Runtime.runIfWaitingForDebugger", nil)
@@ -113,13 +122,22 @@ func (r *Recorder) watch(t *target) {
 	})
 }
 
-func (r *Recorder) detached(n notification, p struct{ SessionID string }) {
+type detachment struct {
+	SessionID string
+	StillOpen bool // only the extension says so
+}
+
+func (r *Recorder) detached(n notification, p detachment) {
 	t := r.targets[p.SessionID]
 	if t == nil {
 		return
 	}
 	delete(r.targets, t.session)
-	if t.tab != nil && t.tab.top == t {
+	switch {
+	case t.tab == nil || t.tab.top != t:
+	case p.StillOpen:
+		r.loseTab(t.tab)
+	default:
 		r.closeTab(t.tab, n.time)
 	}
 }
