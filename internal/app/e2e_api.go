@@ -16,6 +16,7 @@ type E2ERequest struct {
 	IgnoreHTTPSErrors bool
 
 	// These concern recordings.
+	Part         int // from 1; 0 is the whole recording
 	LastNActions int
 	URLFilter    string
 	Assertions   string // JSON, or the path of a file

@@ -105,7 +105,7 @@ func (r *e2eRun) knownVarying(job *e2eJob) (varying []verify.Varying, err error)
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	data, err := s.Extra(job.recording, varyingKey)
+	data, err := s.Extra(job.recording, r.partKey(varyingKey))
 	if err != nil || len(data) == 0 {
 		return nil, err
 	}
@@ -125,5 +125,5 @@ func (r *e2eRun) keepVarying(job *e2eJob, varying []verify.Varying) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.SetExtra(job.recording, varyingKey, data), s.Close())
+	return errors.Join(s.SetExtra(job.recording, r.partKey(varyingKey), data), s.Close())
 }

@@ -127,6 +127,9 @@ func (r *e2eRun) readFile(ctx context.Context, job *e2eJob) (err error) {
 		return err
 	}
 	job.stem = cmp.Or(fileStem(job.flow.ID), fileStem(bareName(job.file)), "scenario")
+	if r.Part > 0 {
+		job.warn("part concerns recordings only, and was ignored")
+	}
 	if r.LastNActions > 0 {
 		job.warn("last_n_actions concerns recordings only, and was ignored")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow/derive"
 	"github.com/testwright/testwright/internal/timeline"
 	"github.com/testwright/testwright/internal/timeline/store"
 )
@@ -27,7 +28,12 @@ type ShowResult struct {
 	Runs     []ListedRun
 	Run      *ShownRun
 	Timeline *timeline.Timeline
+	// Parts are those of a recording, whatever the filter.
+	Parts []Part
 }
+
+// Part is a stretch of a recording that can be a test by itself.
+type Part = derive.Part
 
 // ListedRun is a line in the list of runs.
 type ListedRun struct {
@@ -104,8 +110,14 @@ func showTimeline(s *store.Store, run *timeline.Run, traceID string, filter Even
 	if err != nil {
 		return nil, err
 	}
-	t.Events, err = filter.apply(t.Events)
-	return &ShowResult{Warnings: warningsOf(run), Timeline: t}, err
+	result := &ShowResult{Warnings: warningsOf(run), Timeline: t}
+	if run.Kind == timeline.Recording {
+		result.Parts = derive.Parts(t)
+	} else if filter.Part != 0 {
+		return nil, diag.New("only a recording has parts, and this is a test").Hint("leave the part out")
+	}
+	t.Events, err = filter.apply(t.Events, result.Parts)
+	return result, err
 }
 
 // Observation is one attempt's timeline, or those of a run's failures.

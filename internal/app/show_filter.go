@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow/derive"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -30,6 +31,8 @@ func groupsOf(e *timeline.Event) []string {
 // EventFilter picks events of a timeline. Its zero value keeps all.
 type EventFilter struct {
 	Include []string
+	// Part keeps the events from the start of that part of a recording to the start of the next.
+	Part int
 	// LastNActions keeps the events from that action on, counted from the end.
 	LastNActions int
 	// URLFilter keeps what happened on a page whose address contains it, and requests to such an address.
@@ -49,13 +52,22 @@ func (f EventFilter) check() error {
 
 // unused is the warnings for when there is no timeline to filter.
 func (f EventFilter) unused() []string {
-	if len(f.Include) == 0 && f.LastNActions == 0 && f.URLFilter == "" {
+	if len(f.Include) == 0 && f.Part == 0 && f.LastNActions == 0 && f.URLFilter == "" {
 		return []string{}
 	}
 	return []string{"events are filtered only in one timeline; give a trace id or a recording"}
 }
 
-func (f EventFilter) apply(events []timeline.Event) ([]timeline.Event, error) {
+func (f EventFilter) apply(events []timeline.Event, parts []Part) ([]timeline.Event, error) {
+	if f.Part != 0 {
+		part, err := derive.FindPart(parts, f.Part)
+		if err != nil {
+			return nil, err
+		}
+		events = slices.DeleteFunc(events, func(e timeline.Event) bool {
+			return f.Part > 1 && e.Time.Before(part.StartedAt) || f.Part < len(parts) && !e.Time.Before(parts[f.Part].StartedAt)
+		})
+	}
 	if f.URLFilter != "" {
 		if events = atAddress(events, f.URLFilter); len(events) == 0 {
 			return nil, diag.New("nothing happened at an address that matches %q", f.URLFilter).

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,7 @@ Defaults come from TESTWRIGHT_E2E_* variables, and then from the e2e section of 
 	flags.StringVar(&request.StorageState, "storage-state", "", "start from the cookies and storage in `FILE`")
 	flags.BoolVar(&request.IgnoreHTTPSErrors, "ignore-https-errors", false, "accept any certificate")
 
+	flags.IntVar(&request.Part, "part", 0, "take only part `N` of a recording; show lists them")
 	flags.IntVar(&request.LastNActions, "last-n-actions", 0, "take only the last `N` actions of a recording, or requests of a HAR file")
 	flags.StringVar(&request.URLFilter, "url-filter", "", "take only what a recording did on pages that match `PATTERN`, or such requests of a HAR file")
 	flags.StringVar(&request.Assertions, "assertions", "", "choose what a recording's test checks, in `FILE_OR_JSON`")
@@ -63,7 +65,7 @@ Defaults come from TESTWRIGHT_E2E_* variables, and then from the e2e section of 
 
 func (s *session) runE2E(cmd *cobra.Command, request app.E2ERequest) error {
 	flags := cmd.Flags()
-	if err := mustBePositive(flags, "last-n-actions", request.LastNActions); err != nil {
+	if err := cmp.Or(mustBePositive(flags, "part", request.Part), mustBePositive(flags, "last-n-actions", request.LastNActions)); err != nil {
 		return err
 	}
 	if flags.Changed("reset") && !request.Verify {

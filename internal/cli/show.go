@@ -18,9 +18,11 @@ func (s *session) showCommand() *cobra.Command {
 		Short: "List the recent runs and recordings, or show one",
 		Long: `List the recent runs and recordings, or show one run's tests, or one timeline.
 
-ID is a run's id, a trace id, the start of either, or a recording's name.`,
+ID is a run's id, a trace id, the start of either, or a recording's name. A recording ends with the list of
+its parts, of which e2e can take one.`,
 		Example: `  testwright show
   testwright show checkout
+  testwright show checkout --part 2
   testwright show 4bf92f35 --include network,backend-logs`,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			if len(ids) > 1 {
@@ -33,6 +35,7 @@ ID is a run's id, a trace id, the start of either, or a recording's name.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&request.Include, "include", nil, "show only events of these `KINDS`: "+strings.Join(app.EventGroups, ", "))
+	flags.IntVar(&request.Part, "part", 0, "show only part `N` of a recording")
 	flags.IntVar(&request.LastNActions, "last-n-actions", 0, "show only the last `N` actions, and what followed them")
 	flags.StringVar(&request.URLFilter, "url-filter", "", "show only what happened at addresses that contain `PATTERN`; * is any text")
 	flags.IntVar(&request.Limit, "limit", 0, "list `N` runs, or in text N tests of a run (default 20)")
@@ -48,7 +51,8 @@ type succeeded struct {
 
 func (s *session) runShow(cmd *cobra.Command, request app.ShowRequest) error {
 	flags := cmd.Flags()
-	if err := cmp.Or(mustBePositive(flags, "limit", request.Limit), mustBePositive(flags, "last-n-actions", request.LastNActions)); err != nil {
+	if err := cmp.Or(mustBePositive(flags, "limit", request.Limit), mustBePositive(flags, "part", request.Part),
+		mustBePositive(flags, "last-n-actions", request.LastNActions)); err != nil {
 		return err
 	}
 	env, _, err := s.project()
@@ -64,8 +68,12 @@ func (s *session) runShow(cmd *cobra.Command, request app.ShowRequest) error {
 	case result.Timeline != nil:
 		return s.finish(struct {
 			succeeded
+			Parts []app.Part `json:"parts,omitzero"`
 			*timeline.Timeline
-		}{head, result.Timeline}, result.Warnings, false, func() { printTimeline(s.stdout, result.Timeline) })
+		}{head, result.Parts, result.Timeline}, result.Warnings, false, func() {
+			printTimeline(s.stdout, result.Timeline)
+			printParts(s.stdout, result.Parts, result.Timeline.RunID)
+		})
 	case result.Run != nil:
 		return s.finish(struct {
 			succeeded

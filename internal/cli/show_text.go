@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/app"
+	"github.com/testwright/testwright/internal/flow/derive"
 	"github.com/testwright/testwright/internal/timeline"
 )
 
@@ -150,5 +151,29 @@ func printEvent(out *console, e *timeline.Event, start time.Time) {
 		out.line("%8.3f ! %s", e.Time.Sub(start).Seconds(), out.paint(red, line))
 	} else {
 		out.line("%8.3f   %s", e.Time.Sub(start).Seconds(), line)
+	}
+}
+
+var partBeginnings = map[string]string{
+	derive.AtStart: "the start", derive.AfterPause: "a pause", derive.FreshStart: "a fresh start", derive.AfterSignOut: "a sign-out",
+}
+
+func printParts(out *console, parts []app.Part, id string) {
+	if len(parts) == 0 {
+		return
+	}
+	const columns = "%4v  %-8s  %7v  %-13s  %s"
+	out.line("\n"+columns, "PART", "STARTED", "ACTIONS", "AFTER", "WHAT")
+	for _, part := range parts {
+		what := timeline.FirstLine(part.Name)
+		if part.LoginPart != 0 {
+			what += fmt.Sprintf(" (after the login in part %d)", part.LoginPart)
+		} else if part.AfterLogin {
+			what += " (after a login that was not recorded)"
+		}
+		out.line(columns, part.Number, part.StartedAt.Local().Format(time.TimeOnly), part.Actions, partBeginnings[part.Begins], what)
+	}
+	if len(parts) > 1 {
+		out.line("\nWrite the test of one with `testwright e2e %.8s --part N`.", id)
 	}
 }

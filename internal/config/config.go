@@ -22,7 +22,7 @@ type Config struct {
 	Shared
 	Unit   Unit   `section:"unit" once:"function module crash_log accept list"`
 	Record Record `section:"record" once:"name"`
-	E2E    E2E    `section:"e2e" once:"test_name last_n_actions tag verify"`
+	E2E    E2E    `section:"e2e" once:"test_name part last_n_actions tag verify"`
 	Play   Play   `section:"play"`
 	Trace  Trace  `section:"trace"`
 	Heal   Heal   `section:"heal" once:"write"`

@@ -93,6 +93,9 @@ type Step struct {
 	Group string
 	Pos   diag.Pos
 	Notes []string
+	// SignIn marks the first steps of a flow as the login that the rest relies on. A format that can keep a
+	// session runs them apart, and any other like the rest.
+	SignIn bool
 	// Tab counts tabs from 0 in the order of their opening. Opens, unless 0, is the tab that the action opens.
 	Tab, Opens int
 

@@ -28,7 +28,8 @@ func stepsInStyle(steps []Step, style Style) []Step {
 	var kept []Step
 	for _, step := range steps {
 		step.Checks = slices.DeleteFunc(slices.Clone(step.Checks), func(c Check) bool {
-			return style == Minimal || !c.Critical && c.Kind != UnmappedCheck
+			// A login's checks are how it waits for its session.
+			return !step.SignIn && (style == Minimal || !c.Critical && c.Kind != UnmappedCheck)
 		})
 		step.Dialogs = slices.Clone(step.Dialogs)
 		for i := range step.Dialogs {

@@ -31,6 +31,7 @@ type checkArguments struct {
 
 type reproductionArguments struct {
 	Recording    string `json:"recording,omitempty" jsonschema:"A recording's id or name. Default: the latest, even while it runs."`
+	Part         int    `json:"part,omitempty" minimum:"1" jsonschema:"Take only this part of the recording. get_session_timeline lists them."`
 	LastNActions int    `json:"last_n_actions,omitempty" minimum:"1" jsonschema:"Take only this many of the last actions."`
 	URLFilter    string `json:"url_filter,omitempty" jsonschema:"Take only what was done on pages whose address matches this."`
 	flowArguments
@@ -131,7 +132,7 @@ func (a flowArguments) request(settings config.E2E) app.E2ERequest {
 func (a reproductionArguments) request(settings config.E2E) app.E2ERequest {
 	request := a.flowArguments.request(settings)
 	request.Only, request.Sources = app.RecordingSource, []string{a.Recording}
-	request.LastNActions, request.URLFilter = a.LastNActions, cmp.Or(a.URLFilter, settings.URLFilter)
+	request.Part, request.LastNActions, request.URLFilter = a.Part, a.LastNActions, cmp.Or(a.URLFilter, settings.URLFilter)
 	return request
 }
 

@@ -17,8 +17,11 @@ import (
 // A run's observation has the timelines of its first failures, and names further tests.
 const maxObservedFailures, maxListedTests = 5, 50
 
+const maxListedParts = 50
+
 type sessionArguments struct {
 	Recording    string   `json:"recording,omitempty" jsonschema:"A recording's id or name. Default: the latest, which may still be running."`
+	Part         int      `json:"part,omitempty" minimum:"1" jsonschema:"Only the events of this part."`
 	LastNActions int      `json:"last_n_actions,omitempty" minimum:"1" jsonschema:"Only the last so many actions, and what followed them."`
 	URLFilter    string   `json:"url_filter,omitempty" jsonschema:"Only what happened at addresses that contain this. A * is any text."`
 	Include      []string `json:"include,omitempty" jsonschema:"Only these kinds of event: actions, network, console, page, websocket. Default: all."`
@@ -37,8 +40,9 @@ type reportArguments struct {
 }
 
 type sessionAnswer struct {
-	Success  bool     `json:"success"`
-	Warnings []string `json:"warnings"`
+	Success  bool       `json:"success"`
+	Warnings []string   `json:"warnings"`
+	Parts    []app.Part `json:"parts" jsonschema:"The stretches between pauses and fresh starts. generate_test takes one as part."`
 	briefTimeline
 }
 
@@ -84,13 +88,17 @@ func (s *server) addTimelineTools() error {
 }
 
 func getSessionTimeline(_ context.Context, env app.Env, _ *config.Config, arguments sessionArguments) (*sessionAnswer, error) {
-	filter := app.EventFilter{Include: arguments.Include, LastNActions: arguments.LastNActions, URLFilter: arguments.URLFilter}
+	filter := app.EventFilter{Include: arguments.Include, Part: arguments.Part, LastNActions: arguments.LastNActions, URLFilter: arguments.URLFilter}
 	shown, err := app.ShowRecording(env, arguments.Recording, filter)
 	if err != nil {
 		return nil, err
 	}
 	brief := abridge(shown.Timeline, oneTimeline)
-	return &sessionAnswer{true, append(shown.Warnings, brief.warnings()...), brief}, nil
+	warnings := append(shown.Warnings, brief.warnings()...)
+	if len(shown.Parts) > maxListedParts {
+		warnings = append(warnings, fmt.Sprintf("parts lists the last %d of %d", maxListedParts, len(shown.Parts)))
+	}
+	return &sessionAnswer{true, warnings, shown.Parts[max(0, len(shown.Parts)-maxListedParts):], brief}, nil
 }
 
 func observe(_ context.Context, env app.Env, _ *config.Config, arguments observeArguments) (*observation, error) {

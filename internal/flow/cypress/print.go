@@ -40,6 +40,7 @@ type printer struct {
 	network, sockets, dialogs, reads bool
 	usesBase                         bool
 
+	signIn   string // the login, as printed
 	hasSent  bool
 	visited  *int       // the origin of the first page
 	download *flow.Text // the name of the latest
@@ -52,9 +53,13 @@ func Print(f *flow.Flow, o flow.PrintOptions) (*flow.Printed, error) {
 	if err := jstest.Validate(f); err != nil {
 		return nil, err
 	}
-	p := &printer{File: jstest.NewFile(f, o, library(), ownNames...), config: jstest.FindConfig(o.Root, filepath.Dir(o.Path), configStem)}
+	login, rest := jstest.SplitSignIn(f)
+	p := &printer{File: jstest.NewFile(rest, o, library(), ownNames...), config: jstest.FindConfig(o.Root, filepath.Dir(o.Path), configStem)}
 	p.NameRepeatedShapes()
 	p.reads = readsSentAnswer(f)
+	if login != nil {
+		p.signIn = p.session(login)
+	}
 	steps := p.Apart(p.BodyDepth(), p.steps)
 	setUp := p.Apart(p.BodyDepth(), p.setUp)
 	p.settings()
@@ -110,6 +115,19 @@ func (p *printer) setUp() {
 	if p.Flow.StorageState != "" {
 		p.Line("%s;", p.Call("restoreStorage", p.path(flow.Text(p.Flow.StorageState))))
 	}
+	if p.signIn == "" {
+		p.watch()
+		p.DeclareSaved()
+		return
+	}
+	p.DeclareSaved()
+	p.Insert(p.signIn)
+	p.Gap()
+	p.watch()
+}
+
+// watch writes what the steps share.
+func (p *printer) watch() {
 	if p.network {
 		p.Line("const network = %s;", p.Call("watchNetwork", jscode.Array(p.matches...)))
 	}
@@ -128,7 +146,6 @@ func (p *printer) setUp() {
 	if p.reads {
 		p.Line("let answer%s;", p.Typed("Answer"))
 	}
-	p.DeclareSaved()
 }
 
 // path spells a file's path from the folder of the configuration, where Cypress looks for it.

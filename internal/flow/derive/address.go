@@ -43,7 +43,7 @@ func (r resolver) pagePattern(a address, withQuery bool) string {
 // ensureOutcome gives a smoke test something to check when no step had a visible outcome.
 func (d *deriver) ensureOutcome(last *moment) {
 	isCritical := func(step flow.Step) bool {
-		return slices.ContainsFunc(step.Checks, func(c flow.Check) bool { return c.Critical })
+		return !step.SignIn && slices.ContainsFunc(step.Checks, func(c flow.Check) bool { return c.Critical })
 	}
 	a := parseAddress(last.finalURL())
 	if d.Assertions.DOM.Enabled && !slices.ContainsFunc(d.flow.Steps, isCritical) && a.isPage() && !last.closed[last.Tab] && len(last.follow) == 0 {

@@ -25,6 +25,7 @@ type deriver struct {
 	frameBodies map[string][]flow.Value // by frame.kind
 	restless    map[string]bool         // what changes by itself, by targetKey and by its text without digits
 
+	part *Part // nil for the whole recording
 	flow *flow.Flow
 	progress
 }
@@ -40,24 +41,41 @@ type progress struct {
 	page         *request        // the latest HTML page among the calls
 }
 
-// Flow derives the comprehensive test of a recording. The caller sets its Source, and applies a style.
-func Flow(t *timeline.Timeline, o Options) (*flow.Flow, error) {
-	d := &deriver{Options: o, events: inOrder(t.Events), frameBodies: map[string][]flow.Value{}, restless: map[string]bool{}, flow: &flow.Flow{}}
-	d.progress = progress{
+func newProgress() progress {
+	return progress{
 		tabs: map[int]*tab{}, shown: map[string]bool{}, shownInCalls: map[string]bool{},
 		statuses: map[string]int{}, sightings: map[string]int{}, toasts: map[string]bool{},
 	}
+}
+
+// newDeriver reads a recording, and gives each action its effects.
+func newDeriver(t *timeline.Timeline, o Options) *deriver {
+	d := &deriver{Options: o, events: inOrder(t.Events), frameBodies: map[string][]flow.Value{}, restless: map[string]bool{}, flow: &flow.Flow{}}
+	d.progress = newProgress()
 	d.correlate()
+	return d
+}
+
+// Flow derives the comprehensive test of a recording. The caller sets its Source, and applies a style.
+func Flow(t *timeline.Timeline, o Options) (_ *flow.Flow, err error) {
+	d := newDeriver(t, o)
+	if o.Part != 0 {
+		if d.part, err = FindPart(Parts(t), o.Part); err != nil {
+			return nil, err
+		}
+	}
 	kept, err := d.selectMoments()
 	if err != nil {
 		return nil, err
 	}
 	d.findRestless()
 	d.endpoints = describeEndpoints(d.requests, d.Assertions.Network.ResponseShapeDepth)
+	signIn := d.writeSignIn()
 	for _, m := range kept {
 		d.writeSteps(m)
 	}
 	// A later step may add a capture to an earlier one, so steps are collected only now.
+	d.flow.Steps = signInSteps(signIn)
 	for _, m := range kept {
 		d.flow.Steps = append(d.flow.Steps, m.finishedSteps()...)
 	}

@@ -17,7 +17,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected flows in testdata")
 
 // TestCases derives each recording in testdata, and compares the flow with what follows its ==> line.
-// In calls.txtar that is what a format without a browser would send.
+// In calls.txtar that is what a format without a browser would send. A case that starts with "list" gives its parts.
 func TestCases(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(paths) == 0 {
@@ -44,6 +44,10 @@ func TestCases(t *testing.T) {
 }
 
 func derived(t *testing.T, recording string, withCalls bool) string {
+	if strings.HasPrefix(recording, "list\n") {
+		recorded, _ := readRecording(t, recording)
+		return outlineParts(Parts(recorded))
+	}
 	f, err := Flow(readRecording(t, recording))
 	if err != nil {
 		return "error: " + err.Error() + "\nhint: " + diag.HintOf(err) + "\n"

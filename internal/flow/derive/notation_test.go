@@ -69,9 +69,13 @@ func readRecording(t *testing.T, text string) (*timeline.Timeline, Options) {
 func (n *notation) readOption(t *testing.T, name, value string) {
 	var err error
 	switch name {
-	case "", "#":
+	case "", "#", "list":
 	case "last":
 		n.options.LastN, err = strconv.Atoi(value)
+	case "part":
+		n.options.Part, err = strconv.Atoi(value)
+	case "session":
+		n.options.HasSession = true
 	case "filter":
 		n.options.URLFilter = value
 	case "name":

@@ -37,12 +37,16 @@ func listed(items []string) string {
 // noteSignIn warns when the test will start without the session that its steps had.
 func (d *deriver) noteSignIn(kept []*moment) {
 	const advice = "Give --storage-state a file with a signed-in session"
-	isPassword := func(m *moment) bool { return m.Action.Kind == timeline.Input && redact.Contains(m.Action.Value) }
-	switch i := slices.IndexFunc(d.moments, isPassword); {
+	switch i := slices.IndexFunc(d.moments, (*moment).isSecret); {
+	case d.part != nil && d.part.AfterLogin && d.HasSession:
+		d.note("This part begins after a login, and takes its session from the storage state.")
+	case d.part != nil && d.part.AfterLogin && d.part.login == nil:
+		d.note("This part begins after a login that came before the recording. %s.", advice)
+	case d.part != nil && (d.part.AfterLogin || d.LastN == 0 && d.URLFilter == ""):
 	case i >= 0 && d.moments[i].kept:
 	case i >= 0 && d.moments[i].Time.Before(kept[len(kept)-1].Time):
 		d.note("The recording signed in with actions that this test leaves out. %s, or keep those actions.", advice)
-	case slices.ContainsFunc(d.requests, d.hasOldCredentials):
+	case slices.ContainsFunc(d.requests, func(r *request) bool { return r.moment != nil && r.moment.kept && d.hasOldCredentials(r) }):
 		d.note("The browser had a session before the recording began. If these steps need it: %s.", strings.ToLower(advice[:1])+advice[1:])
 	}
 }
@@ -51,9 +55,6 @@ var sessionCookie = lazyre.New(`(?i)(sess|sid|auth|login|jwt)[^=;]*=\[secret:(\w
 
 // hasOldCredentials reports whether a request proved who the user is with something that the recording never saw issued.
 func (d *deriver) hasOldCredentials(r *request) bool {
-	if r.moment == nil || !r.moment.kept {
-		return false
-	}
 	var names []string
 	for _, part := range redact.Split(r.http.RequestHeaders["authorization"]) {
 		if part.Secret {

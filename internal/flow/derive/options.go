@@ -8,7 +8,10 @@ import (
 // Options say which part of a recording becomes a test, and what the test checks.
 type Options struct {
 	TestName string // empty makes one from the actions
-	LastN    int    // 0 keeps every action
+	Part     int    // from 1; 0 is the whole recording
+	// HasSession means that the test is given a session, and need not repeat the login before its part.
+	HasSession bool
+	LastN      int // 0 keeps every action
 	// URLFilter keeps the actions on pages whose address contains it. A * stands for any text.
 	URLFilter  string
 	Assertions Assertions

@@ -55,7 +55,7 @@ func when(condition bool, parts ...any) string {
 
 func outlineStep(out *strings.Builder, step flow.Step) {
 	a := step.Action
-	fmt.Fprintln(out, join(step.Title+":", when(step.Tab > 0, "tab", step.Tab), a.Kind, spellTarget(a.Target), a.Value, a.URL.Origin, a.URL.Path,
+	fmt.Fprintln(out, join(when(step.SignIn, "(login)"), step.Title+":", when(step.Tab > 0, "tab", step.Tab), a.Kind, spellTarget(a.Target), a.Value, a.URL.Origin, a.URL.Path,
 		a.Options, spellTarget(a.To), spellRequest(a.Request), when(step.Opens > 0, "opens", step.Opens), step.Notes))
 	for _, dialog := range step.Dialogs {
 		fmt.Fprint(out, "  dialog accept=", dialog.Accept)
@@ -178,4 +178,11 @@ func spellShape(s *flow.Shape) string {
 		keys = append(keys, key.Name+":"+spellShape(&key.Shape))
 	}
 	return "{" + strings.Join(keys, " ") + "}"
+}
+
+func outlineParts(parts []Part) (text string) {
+	for _, p := range parts {
+		text += join(p.Number, p.Begins, p.Actions, p.URL, when(p.AfterLogin, "after login", p.LoginPart)) + "\n"
+	}
+	return text
 }

@@ -13,7 +13,7 @@ func (d *deriver) selectMoments() ([]*moment, error) {
 	if d.LastN < 0 {
 		return nil, diag.New("last_n_actions is %d", d.LastN).Hint("give a number of actions, or leave it out to keep them all")
 	}
-	kept := slices.DeleteFunc(slices.Clone(d.moments), func(m *moment) bool { return !m.isOnPage() })
+	kept := slices.DeleteFunc(slices.Clone(d.moments), func(m *moment) bool { return !m.isOnPage() || d.part != nil && !d.part.has(m) })
 	if len(kept) == 0 {
 		return nil, diag.New("the recording has no action on a web page").
 			Hint("run `testwright record URL`, use the application in the browser that opens, then close it")

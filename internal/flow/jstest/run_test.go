@@ -140,7 +140,23 @@ func projectCases(t *testing.T, root string, shared []testkit.FlowCase) map[stri
 	}}
 	cases["tests/nowhere.spec.ts"] = testkit.FlowCase{Name: "no origin", Flow: &flow.Flow{Steps: []flow.Step{send}}, Failure: "Set BASE_URL"}
 	cases["tests/counts.spec.ts"] = testkit.FlowCase{Name: "counts", Flow: countsFlow(shared[0].Flow.Origins)}
+	cases["tests/signed.spec.ts"] = testkit.FlowCase{Name: "a login", Flow: signedInFlow(shared[0].Flow.Origins)}
 	return cases
+}
+
+// signedInFlow finds what its login stored and captured.
+func signedInFlow(origins []flow.Origin) *flow.Flow {
+	open := flow.Step{Action: flow.Action{Kind: flow.Navigate, URL: flow.URL{Path: "/"}}}
+	login := []flow.Step{open, click(element.Locator{By: element.Role, Value: "button", Name: "Store"})}
+	login[0].SignIn, login[1].SignIn = true, true
+	login[1].Captures = []flow.Capture{{Variable: "theme", From: flow.FromCookie, Key: "theme"}}
+	has := func(kind flow.CheckKind, key string, value flow.Text) flow.Check {
+		return flow.Check{Kind: kind, Key: key, Expect: flow.Expect{Op: flow.Equals, Value: value}}
+	}
+	open.Checks = []flow.Check{
+		has(flow.LocalStorage, "cart", "tea,milk"), has(flow.SessionStorage, "step", "2"), has(flow.Cookie, "theme", flow.Ref(flow.Var, "theme")),
+	}
+	return &flow.Flow{Name: "signed in", Origins: origins, Steps: append(login, open)}
 }
 
 // countsFlow counts what locators of each kind find.

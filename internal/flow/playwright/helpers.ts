@@ -12,6 +12,7 @@ import {
   type Page,
   type Request,
   type Response,
+  selectors,
   test,
 } from '@playwright/test';
 import {
@@ -53,6 +54,8 @@ export type Upload = { name: string; mimeType: string; buffer: Buffer };
 
 export type FormEntry = [string, string | Upload];
 
+export type TabStorage = Record<string, string>;
+
 export function env(name: string): string {
   return process.env[name] ?? fail(`Set the environment variable ${name}`);
 }
@@ -65,6 +68,29 @@ export function serverOf(variable: string, otherwise?: string): string {
 /** Finds a file from the folder of this test. */
 export function pathOf(file: string): string {
   return resolve(dirname(test.info().file), file);
+}
+
+/** Closes a context and returns its state. That leaves out sessionStorage, which goes into `tab`. */
+export async function takeSession(context: BrowserContext, tab: TabStorage) {
+  const read = () => ({ [location.origin]: JSON.stringify({ ...sessionStorage }) });
+  Object.assign(tab, await context.pages()[0]?.evaluate(read));
+  const state = await context.storageState({ indexedDB: true });
+  await context.close();
+  return state;
+}
+
+/** Fills the sessionStorage of the tab's first page. */
+export async function restoreTabStorage(page: Page, tab: TabStorage) {
+  const restore = (it: TabStorage) => {
+    const items = it[location.origin];
+    if (!items || document.referrer || history.length > 2 || sessionStorage.length > 0) return;
+    Object.assign(sessionStorage, JSON.parse(items));
+  };
+  await page.addInitScript(restore, tab);
+}
+
+export function useTestIdAttribute(name: string) {
+  selectors.setTestIdAttribute(name);
 }
 
 export function pause(ms: number) {

@@ -40,6 +40,9 @@ type printer struct {
 	pageObjects []flow.PageObject
 	hasSent     bool
 	hasTimers   bool
+	// signIn is the login as printed, and firstIndex how many steps that has.
+	signIn     string
+	firstIndex int
 
 	// Of the step that is being printed:
 	step   flow.Step
@@ -50,23 +53,32 @@ type printer struct {
 // Print is a flow.Printer.
 func Print(f *flow.Flow, o flow.PrintOptions) (*flow.Printed, error) { return printFlow(f, o, nil) }
 
+func newPrinter(f *flow.Flow, in project, soft *Soft) *printer {
+	return &printer{
+		project: in, needs: needsOf(f), soft: soft,
+		fixtures: map[string]bool{}, servers: map[int]string{}, tabs: map[int]bool{0: true},
+	}
+}
+
 func printFlow(f *flow.Flow, o flow.PrintOptions, soft *Soft) (*flow.Printed, error) {
 	if err := jstest.Validate(f); err != nil {
 		return nil, err
 	}
-	p := &printer{
-		project: projectOf(o), needs: needsOf(f), soft: soft,
-		fixtures: map[string]bool{}, servers: map[int]string{}, tabs: map[int]bool{0: true},
-	}
-	p.File = jstest.NewFile(f, o, library(), slices.Concat(fixtures, ownNames, p.needs.shared)...)
+	login, rest := jstest.SplitSignIn(f)
+	p := newPrinter(rest, projectOf(o), soft)
+	p.File = jstest.NewFile(rest, o, library(), slices.Concat(fixtures, ownNames, p.needs.shared)...)
 	if soft != nil {
 		p.Dir = soft.Dir
 	}
 	p.Use("test")
 	p.NameRepeatedShapes()
+	if login != nil {
+		p.printSignIn(login)
+	}
 	steps := p.Apart(p.BodyDepth(), p.steps)
 	setUp := p.Apart(p.BodyDepth(), p.setUp)
 	p.settings()
+	p.signInFixture()
 	p.Test(p.head, func() {
 		p.Insert(setUp)
 		p.Gap()
@@ -150,6 +162,17 @@ func (p *printer) setUp() {
 	if limit := p.timeLimit(); limit > cmp.Or(p.project.duration("timeout"), defaultTestTimeout) {
 		p.Line("test.setTimeout(%s);", jstest.Milliseconds(limit))
 	}
+	if p.signIn != "" {
+		p.Line("await %s;", p.Call("restoreTabStorage", p.fixture("page"), "tabStorage"))
+	}
+	p.declare()
+	if p.signIn == "" {
+		p.DeclareSaved()
+	}
+}
+
+// declare writes what the steps share.
+func (p *printer) declare() {
 	p.declareServers()
 	p.watch()
 	for _, object := range p.pageObjects {
@@ -166,7 +189,6 @@ func (p *printer) setUp() {
 	for _, name := range p.needs.shared {
 		p.Line("let %s%s;", name, jstest.When(p.TypeScript, ": any"))
 	}
-	p.DeclareSaved()
 }
 
 func (p *printer) watch() {
@@ -216,7 +238,7 @@ func (p *printer) steps() {
 	jstest.Groups(p.Flow.Steps, func(group string, first int, steps []flow.Step) {
 		each := func() {
 			for i, step := range steps {
-				p.step, p.index, p.locals = step, first+i, jscode.Names{}
+				p.step, p.index, p.locals = step, p.firstIndex+first+i, jscode.Names{}
 				p.named(jstest.StepTitle(step), p.stepBody)
 				p.Steps++
 			}
@@ -286,7 +308,7 @@ func (p *printer) awaitTimers() {
 	step := p.step
 	isAnswered := slices.ContainsFunc(step.Checks, func(c flow.Check) bool { return c.Kind == flow.Response })
 	inPage := step.Action.Kind != flow.CloseTab && step.Action.Kind != flow.Send && step.Action.Kind != flow.None
-	if p.Flow.Console != nil && isAnswered && inPage && p.index < len(p.Flow.Steps)-1 {
+	if p.Flow.Console != nil && isAnswered && inPage && p.index < p.firstIndex+len(p.Flow.Steps)-1 {
 		p.hasTimers = true
 		p.Line("await timersDone(%s);", p.page())
 	}

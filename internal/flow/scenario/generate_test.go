@@ -356,5 +356,6 @@ func (g generator) flow() *flow.Flow {
 		step.Calls = some(g, 1, func() flow.Step { return g.step(flow.Action{Kind: flow.Send, Request: new(g.request())}) })
 		f.Steps = append(f.Steps, step)
 	}
+	f.Steps[0].SignIn = len(f.Steps) > 2
 	return f
 }

@@ -45,7 +45,7 @@ func (p *printer) step(step flow.Step, tab *tree.Node) *tree.Node {
 	}
 	o.set("description", prose(step.Title)).set("params", params.unlessEmpty())
 	o.set("group", prose(step.Group)).set("notes", list(each(step.Notes, word))).set("tab", tab).set("opens", nonzero(step.Opens))
-	o.set("timeout", duration(step.Timeout)).set("wait", duration(step.Pause))
+	o.set("timeout", duration(step.Timeout)).set("wait", duration(step.Pause)).set("part_of_login", ifTrue(step.SignIn))
 	o.set("dialogs", list(each(step.Dialogs, p.dialog)))
 	earlier := step.Action.Kind == flow.None
 	o.set("checks", list(each(step.Checks, func(check flow.Check) *tree.Node { return p.check(check, earlier) })))

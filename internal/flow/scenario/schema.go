@@ -132,7 +132,8 @@ func definitions() schema {
 			"checks":  oneOrMany(defined("check"), "What must hold after this step."),
 			"capture": typed("object array", "Values to keep, each used later as ${name}."),
 			"timeout": defined("time"), "wait": anything("Milliseconds to wait after the action."),
-			"dialogs": anything("How to answer the dialogs that it brings up."), "tab": schema{"type": "integer", "minimum": 0}, "opens": schema{"type": "integer", "minimum": 0},
+			"part_of_login": typed("boolean", "Marks the first steps as a login, which runs apart and leaves its session."),
+			"dialogs":       anything("How to answer the dialogs that it brings up."), "tab": schema{"type": "integer", "minimum": 0}, "opens": schema{"type": "integer", "minimum": 0},
 		}},
 		"check": schema{"type": []string{"object", "string"}, "minProperties": 1, "properties": schema{
 			"check": suggesting(checkNames, "A built-in check, or one from assertion-mappings.yaml."), "params": defined("params"),

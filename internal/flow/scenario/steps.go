@@ -99,6 +99,7 @@ func (b *builder) stepHead(n *tree.Node) (flow.Step, extras, use) {
 		Notes:   each(b.items(f.take("notes")), b.note),
 		Opens:   b.natural(f.take("opens")),
 		Timeout: b.duration(f.take("timeout")),
+		SignIn:  b.flag(f.take("part_of_login"), false),
 	}
 	x := extras{tab: f.take("tab"), system: f.take("system"), dialogs: f.take("dialogs", "dialog"), calls: f.take("calls")}
 	x.checks = f.take("checks", "assertions", "expect", "then")
@@ -166,7 +167,7 @@ func (b *builder) step(n *tree.Node) {
 	}
 	for i := range b.flow.Steps[first:] {
 		part := &b.flow.Steps[first+i]
-		part.Timeout = cmp.Or(part.Timeout, step.Timeout)
+		part.Timeout, part.SignIn = cmp.Or(part.Timeout, step.Timeout), part.SignIn || step.SignIn
 	}
 	last := &b.flow.Steps[len(b.flow.Steps)-1]
 	last.Pause, last.Opens, last.Notes = last.Pause+step.Pause, cmp.Or(step.Opens, last.Opens), append(last.Notes, step.Notes...)
