@@ -204,7 +204,7 @@ func (p *Privacy) masked(v *unit.Value) *unit.Value {
 	if !p.holds(v) {
 		return v
 	}
-	if v.Kind == unit.Object {
+	if v.Kind == unit.Object && v.Call != nil {
 		return &unit.Value{Kind: unit.Instance, Ref: &v.Call.Fn}
 	}
 	if v.Kind == unit.Varies {

@@ -3,6 +3,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,16 @@ type Death struct {
 	// Lost is true when that is only a guess.
 	Lost bool `json:"-"`
 }
+
+// confine makes a guess of a place that is not among the request's items. A probe that dies before it starts
+// on a request still shows its place in the one before.
+func (d *Death) confine(items int) {
+	if d.At < 0 || d.At >= items {
+		*d = Death{Lost: true}
+	}
+}
+
+var errMismatch = errors.New("the probe's reply does not match the request")
 
 // Probe is one language's end of a session.
 type Probe interface {
@@ -60,11 +71,18 @@ func each[T any](ctx context.Context, s *Session, request map[string]any, cases 
 			return nil, err
 		}
 		if died == nil {
+			if len(got) != len(left) {
+				return nil, errMismatch
+			}
 			for i, at := range left {
 				results[at] = got[i]
 			}
 			break
 		}
+		if len(left) == 0 {
+			break
+		}
+		died.confine(len(left))
 		results[left[died.At]] = lost
 		if left = slices.Delete(left, died.At, died.At+1); deaths+1 >= mostDeaths {
 			left = left[:died.At]
@@ -129,10 +147,17 @@ func (s *Session) Kill(ctx context.Context, cases []*unit.Case, trials []unit.Tr
 			return nil, err
 		}
 		if died == nil {
+			if !answers(killers, trials) {
+				return nil, errMismatch
+			}
 			for at, killer := range fatal {
 				killers[at] = killer
 			}
 			return killers, nil
+		}
+		// A probe that dies where it has nothing left to try would do so for ever.
+		if died.confine(len(trials)); len(trials) == 0 || trials[died.At].Cases == nil {
+			return make([][]int, len(trials)), nil
 		}
 		// A mutant that takes the interpreter down has been noticed.
 		if fatal[died.At] = nil; slices.Contains(trials[died.At].Cases, died.Within) {
@@ -142,6 +167,13 @@ func (s *Session) Kill(ctx context.Context, cases []*unit.Case, trials []unit.Tr
 			return make([][]int, len(trials)), nil
 		}
 	}
+}
+
+// answers reports whether killers has a list for each trial, of that trial's own cases.
+func answers(killers [][]int, trials []unit.Trial) bool {
+	return slices.EqualFunc(killers, trials, func(found []int, trial unit.Trial) bool {
+		return !slices.ContainsFunc(found, func(at int) bool { return !slices.Contains(trial.Cases, at) })
+	})
 }
 
 // Elsewhere observes cases in further processes, at most limit at once. start gives a session in a
