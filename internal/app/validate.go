@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testwright/testwright/internal/config"
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/author"
@@ -30,7 +31,7 @@ type ValidateResult struct {
 // ValidatedFile is the verdict on one file.
 type ValidatedFile struct {
 	Path     string              `json:"path"`
-	Kind     string              `json:"kind"`   // scenario, mappings, oxtest, suite or recorder
+	Kind     string              `json:"kind"`   // scenario, mappings, oxtest, suite, recorder or config
 	Status   string              `json:"status"` // valid or invalid
 	Steps    int                 `json:"steps"`
 	Checks   int                 `json:"checks"`
@@ -60,6 +61,15 @@ type validator struct {
 func validators(env Env) []validator {
 	reader := env.scenarioReader()
 	return []validator{{
+		kind: "config",
+		find: func(source string) ([]string, error) {
+			return scenario.FilesUnder(source, func(path string) bool { return filepath.Base(path) == config.FileName }), nil
+		},
+		read: func(path string) (*flow.Flow, []string, error) {
+			_, err := config.Load(filepath.Dir(path), func(string) string { return "" })
+			return nil, nil, env.shown(err)
+		},
+	}, {
 		kind: "mappings",
 		find: func(source string) ([]string, error) { return scenario.FilesUnder(source, scenario.IsMappings), nil },
 		read: func(path string) (*flow.Flow, []string, error) {
@@ -202,11 +212,16 @@ func problemsIn(err error, path string) scenario.Problems {
 }
 
 // ValidateSchemas are the names that ValidateSchema takes.
-func ValidateSchemas() []string { return slices.Concat(scenario.SchemaNames, []string{"suite"}) }
+func ValidateSchemas() []string {
+	return slices.Concat(scenario.SchemaNames, []string{"suite", "config"})
+}
 
-// ValidateSchema returns the JSON Schema of one kind of file.
-func ValidateSchema(name string) ([]byte, error) {
+// ValidateSchema returns the JSON Schema of one kind of file. That of the configuration takes its options'
+// meanings from explain.
+func ValidateSchema(name string, explain config.Explain) ([]byte, error) {
 	switch {
+	case name == "config":
+		return config.Schema(explain)
 	case name == "suite":
 		return suite.Schema, nil
 	case !slices.Contains(scenario.SchemaNames, name):

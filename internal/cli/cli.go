@@ -110,7 +110,7 @@ Exit status: 0 done; 1 done, but something needs your attention; 2 bad usage or 
 
 	root.AddCommand(
 		s.unitCommand(), s.recordCommand(), s.e2eCommand(), s.playCommand(), s.traceCommand(), s.healCommand(), s.showCommand(),
-		s.reportCommand(), s.validateCommand(), s.extensionCommand(), s.mcpCommand(), s.completionCommand(),
+		s.reportCommand(), s.validateCommand(), s.extensionCommand(), s.mcpCommand(), s.doctorCommand(), s.completionCommand(),
 	)
 
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args

@@ -4,8 +4,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/testwright/testwright/internal/app"
+	"github.com/testwright/testwright/internal/config"
 	"github.com/testwright/testwright/internal/diag"
 )
 
@@ -13,19 +15,20 @@ func (s *session) validateCommand() *cobra.Command {
 	var schema string
 	cmd := &cobra.Command{
 		Use:   "validate PATH... | --schema NAME",
-		Short: "Check scenarios, their mappings and .ox.test files",
-		Long: `Check scenarios, mapping files and .ox.test files, by file, folder or scenario id. It reports every
-error with its place, and writes and runs nothing.
+		Short: "Check scenarios, suites, .ox.test files and the configuration",
+		Long: `Check scenarios, mapping files, suites, .ox.test files and testwright.yaml, by file, folder or
+scenario id. It reports every error with its place, and writes and runs nothing.
 
 Exit status: 0 if all are valid, warnings or not; 2 if any is invalid.`,
 		Example: `  testwright validate scenarios/
-  testwright validate --schema scenario > scenario.schema.json`,
+  testwright validate --schema scenario > scenario.schema.json
+  testwright validate --schema config > testwright.schema.json`,
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			switch printsSchema := cmd.Flags().Changed("schema"); {
 			case printsSchema && len(sources) > 0:
 				return diag.New("both a path and --schema were given").Hint("use one or the other")
 			case printsSchema:
-				text, err := app.ValidateSchema(schema)
+				text, err := app.ValidateSchema(schema, flagMeanings(cmd.Root()))
 				s.stdout.write(string(text))
 				return err
 			case len(sources) == 0:
@@ -37,6 +40,20 @@ Exit status: 0 if all are valid, warnings or not; 2 if any is invalid.`,
 	cmd.Flags().StringVar(&schema, "schema", "", "print the JSON Schema `NAME`, for editors: "+strings.Join(app.ValidateSchemas(), ", "))
 	completeWith(cmd, "schema", app.ValidateSchemas()...)
 	return cmd
+}
+
+// flagMeanings explains an option as its flag's help does.
+func flagMeanings(root *cobra.Command) config.Explain {
+	return func(section, option string) string {
+		for _, command := range root.Commands() {
+			flag := command.Flag(strings.ReplaceAll(option, "_", "-"))
+			if flag != nil && (section == "" || section == command.Name()) {
+				_, meaning := pflag.UnquoteUsage(flag)
+				return meaning
+			}
+		}
+		return ""
+	}
 }
 
 func (s *session) runValidate(cmd *cobra.Command, sources []string) error {

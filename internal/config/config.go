@@ -4,7 +4,7 @@ package config
 
 import (
 	"path/filepath"
-	"strings"
+	"reflect"
 	"time"
 
 	"github.com/testwright/testwright/internal/diag"
@@ -60,13 +60,21 @@ type Unit struct {
 // from the file come back absolute; those from the environment come back as they were given.
 func Load(root string, getenv func(string) string) (*Config, error) {
 	config := new(Config)
-	sections := sectionsOf(config)
-	if err := readFile(filepath.Join(root, FileName), sections); err != nil {
+	if err := readFile(filepath.Join(root, FileName), sectionsOf(config)); err != nil {
 		return nil, err
 	}
-	for _, section := range sections {
+	return withEnvironment(config, getenv)
+}
+
+// FromEnvironment is Load without a file.
+func FromEnvironment(getenv func(string) string) (*Config, error) {
+	return withEnvironment(new(Config), getenv)
+}
+
+func withEnvironment(config *Config, getenv func(string) string) (*Config, error) {
+	for _, section := range sectionsOf(config) {
 		for _, option := range section.options {
-			name := strings.ToUpper("TESTWRIGHT_" + strings.TrimPrefix(section.name+"_"+option.name, "_"))
+			name := section.variable(option)
 			if text := getenv(name); text != "" {
 				if err := option.set(text, ""); err != nil {
 					return nil, diag.New("%s %w", name, err)
@@ -75,4 +83,14 @@ func Load(root string, getenv func(string) string) (*Config, error) {
 		}
 	}
 	return config, nil
+}
+
+// EveryShared returns each section's copy of the shared options.
+func (c *Config) EveryShared() (all []*Shared) {
+	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+		if field.Tag.Get("section") != "" {
+			all = append(all, value.FieldByName("Shared").Addr().Interface().(*Shared))
+		}
+	}
+	return all
 }

@@ -68,6 +68,11 @@ func (s section) find(name string) *option {
 	return nil
 }
 
+// variable is the option's name in the environment.
+func (s section) variable(o option) string {
+	return strings.ToUpper("TESTWRIGHT_" + strings.TrimPrefix(s.name+"_"+o.name, "_"))
+}
+
 // wants describes the values that the option takes, to follow "must be".
 func (o option) wants() string {
 	switch o.fields[0].Interface().(type) {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -78,6 +79,21 @@ func (t *Tools) NodeModules(ctx context.Context, name, version string) (string, 
 		return "", err
 	}
 	return filepath.Join(dir, "node_modules"), nil
+}
+
+// PlaywrightCore returns the folder of a playwright-core of exactly PlaywrightVersion: that of the project
+// in root, else the cache's, which it installs if need be.
+func (t *Tools) PlaywrightCore(ctx context.Context, root string) (string, error) {
+	const name = "playwright-core"
+	if folder := FindPackage(root, name); folder != "" {
+		var manifest struct{ Version string }
+		text, err := os.ReadFile(filepath.Join(folder, "package.json"))
+		if err == nil && json.Unmarshal(text, &manifest) == nil && manifest.Version == PlaywrightVersion {
+			return folder, nil
+		}
+	}
+	modules, err := t.NodeModules(ctx, name, PlaywrightVersion)
+	return filepath.Join(modules, name), err
 }
 
 func (t *Tools) fetchNPM(ctx context.Context, p pack, scratch string) (string, error) {

@@ -3,9 +3,15 @@ package toolchain
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 )
+
+// CanInstallWheels reports whether a pip or uv is there to install Z3 and pytest with. py may be nil.
+func CanInstallWheels(ctx context.Context, py *Python) bool {
+	return findInstaller(ctx, py, os.TempDir()) != nil
+}
 
 // findInstaller returns the start of a command that installs wheels for py, or nil. py itself may be nil.
 // When an installer that starts then fails, no other is tried: it would ignore the user's choice of index.

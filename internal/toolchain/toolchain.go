@@ -62,6 +62,18 @@ func program(configured string) (string, error) {
 	return filepath.Abs(path)
 }
 
+// Version finds a program, by path or on PATH, and returns the first line of what it says to --version.
+func Version(ctx context.Context, name string) (path, version string, err error) {
+	if path, err = program(name); err != nil {
+		return "", "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
+	defer cancel()
+	out, err := run(ctx, "", nil, path, "--version")
+	version, _, _ = strings.Cut(strings.TrimSpace(out), "\n")
+	return path, strings.TrimSpace(version), err
+}
+
 // run returns a command's standard output. Its error ends with what the command printed last.
 func run(ctx context.Context, dir string, env []string, argv ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)

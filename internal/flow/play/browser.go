@@ -3,7 +3,6 @@ package play
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -43,7 +42,7 @@ func Launch(ctx context.Context, o Options) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	core, err := findCore(ctx, o)
+	core, err := o.Tools.PlaywrightCore(ctx, o.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -64,20 +63,6 @@ func Launch(ctx context.Context, o Options) (*Browser, error) {
 
 // Close ends the browser and the driver.
 func (b *Browser) Close() error { return errors.Join(b.browser.Close(), b.driver.Stop()) }
-
-// findCore returns a playwright-core of exactly the version whose protocol playwright-go speaks.
-func findCore(ctx context.Context, o Options) (string, error) {
-	const name = "playwright-core"
-	if folder := toolchain.FindPackage(o.Root, name); folder != "" {
-		var manifest struct{ Version string }
-		text, err := os.ReadFile(filepath.Join(folder, "package.json"))
-		if err == nil && json.Unmarshal(text, &manifest) == nil && manifest.Version == toolchain.PlaywrightVersion {
-			return folder, nil
-		}
-	}
-	modules, err := o.Tools.NodeModules(ctx, name, toolchain.PlaywrightVersion)
-	return filepath.Join(modules, name), err
-}
 
 // starting guards the environment, which is the only way to tell playwright-go where its driver is.
 var starting sync.Mutex

@@ -71,7 +71,8 @@ func (s *Store) Close() error {
 	return s.explain(db.Close())
 }
 
-func (s *Store) path() string { return filepath.Join(s.root, ".testwright", "store.db") }
+// Path is the database's file, which may not exist yet.
+func (s *Store) Path() string { return filepath.Join(s.root, ".testwright", "store.db") }
 
 // folder holds a run's lock and screenshots.
 func (s *Store) folder(runID string) string {
@@ -85,10 +86,10 @@ func (s *Store) existing() (*sql.DB, error) {
 	if s.db != nil {
 		return s.db, nil
 	}
-	if _, err := os.Stat(s.path()); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(s.Path()); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	db, err := sql.Open("sqlite", address(s.path()))
+	db, err := sql.Open("sqlite", address(s.Path()))
 	if err != nil {
 		return nil, s.explain(err)
 	}
@@ -107,7 +108,7 @@ func (s *Store) created() (*sql.DB, error) {
 	}
 	// Closing any descriptor of a file drops this process's locks on it, so a store that is there is not
 	// opened here. SQLite gives its other files the mode of this one.
-	file, err := os.OpenFile(s.path(), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(s.Path(), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
 		err = file.Close()
 	}
@@ -151,7 +152,7 @@ func (s *Store) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	at := diag.Pos{File: s.path()}
+	at := diag.Pos{File: s.Path()}
 	if newer, ok := errors.AsType[newerSchema](err); ok {
 		return diag.At(at, "%w", newer).Hint("upgrade testwright")
 	}
