@@ -2,8 +2,14 @@ package cli
 
 import "runtime/debug"
 
-// version is the module's version, which the go command takes from the tag or commit that it builds.
+// release is set by the linker, in a build for a package.
+var release string
+
+// version is the release's, or else the module's, which the go command takes from the tag or commit that it builds.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
