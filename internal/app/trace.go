@@ -56,6 +56,8 @@ type traceRun struct {
 	origins []string
 	forward *url.URL
 	result  TraceResult
+	// isPartial means that the store lacks some of what the runner reported.
+	isPartial bool
 }
 
 // Trace runs a test command and records it. Once the command has begun there are no errors, only
@@ -194,6 +196,7 @@ func (r *traceRun) record(ctx context.Context, s *store.Store) error {
 		r.warn("%s", w.Redact(warning))
 	}
 	if err := w.Close(&status); err != nil {
+		r.isPartial = true
 		r.warn("the run was not saved whole: %v", err)
 	}
 	r.result.Success, r.result.RunID, r.result.ExitStatus = true, w.ID(), status
@@ -207,7 +210,7 @@ func (r *traceRun) conclude(ctx context.Context, s *store.Store) {
 	}
 	if err != nil {
 		r.warn("the run cannot be read back: %v", err)
-	} else if len(attempts) == 0 {
+	} else if len(attempts) == 0 && !r.isPartial {
 		r.warn("%s", runners.Remedy)
 	}
 	if run, err := s.Run(r.result.RunID); err == nil {
