@@ -23,15 +23,18 @@ type segment struct{ from, to int }
 
 // segmentsOf returns those in the innermost frame. Each is sought inside the one before.
 func segmentsOf(links []runners.Link) (segments []segment) {
+	isEntering := false
 	for i, link := range links {
 		switch {
-		case link.Method == "frameLocator" || link.Method == "contentFrame":
-			segments = nil
 		case finders[link.Method] != "":
+			if isEntering {
+				segments, isEntering = nil, false
+			}
 			segments = append(segments, segment{i, i + 1})
 		case len(segments) > 0:
 			segments[len(segments)-1].to = i + 1
 		}
+		isEntering = isEntering || entersFrame(link)
 	}
 	return segments
 }

@@ -35,7 +35,15 @@ func (u *use) mend(slipped bool) (plan, error) {
 	if u.files.IsCaught(u.Use) {
 		return nil, errors.New("the test carries on without this element")
 	}
-	repairs := u.known()
+	return u.mendFrom(u.known(), slipped)
+}
+
+// mendFrom adds to some repairs those that the use still lacks.
+func (u *use) mendFrom(known plan, slipped bool) (plan, error) {
+	repairs, err := u.mendFrame(known)
+	if err != nil {
+		return nil, err
+	}
 	for i, s := range u.segments {
 		count := u.glimpse(repairs.steps(s.to)).Count
 		if isLast := i == len(u.segments)-1; !isLast && count > 0 || isLast && u.fits(count) && (!slipped || repairs[s.from] != nil) {
@@ -186,6 +194,9 @@ func (u *use) pool(repairs plan, i int, q *choose.Question) []element.Fingerprin
 		}
 	}
 	pool := u.elements(containers)
+	if u.isFrame && q.Memory == nil {
+		pool = slices.DeleteFunc(pool, func(f element.Fingerprint) bool { return f.Tag != "iframe" })
+	}
 	if i == 0 {
 		return pool
 	}

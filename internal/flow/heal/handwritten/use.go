@@ -41,6 +41,8 @@ type use struct {
 	record   *used
 	segments []segment
 	purpose  choose.Purpose
+	// isFrame says that it stands for the iframe that another use goes through.
+	isFrame bool
 	// fixed says why it is never healed, if so.
 	fixed string
 	key   string // in the memory
@@ -52,6 +54,7 @@ type use struct {
 }
 
 func (h *Healer) newUse(c *runners.Conversation) *use {
+	asSelectors(c.Links)
 	u := &use{Healer: h, page: page{Conversation: c}, attempt: h.attemptOf(c.TraceID), segments: segmentsOf(c.Links), purpose: choose.Inspect}
 	for purpose, names := range methods {
 		if slices.Contains(strings.Fields(names), c.Method) {
@@ -66,24 +69,35 @@ func (h *Healer) newUse(c *runners.Conversation) *use {
 	case !isRepairable(c.Links):
 		u.fixed = "the locator is a choice of several"
 	default:
-		u.frames = source.Keep(0, u.segments[0].from)
+		u.enter(nil)
 	}
 	isCheck := strings.HasPrefix(c.Method, "to.")
 	u.record = &used{links: h.place(c.Links), isCheck: isCheck && !c.Negated, isAction: u.purpose < choose.Show}
 	at, spelled := h.files.Spot(c.Site), u.spell(u.whole(nil))
 	u.failure = heal.Failure{File: at.Path, Line: at.Line, Kind: string(play.Timeout), Step: c.Method + " " + spelled, URL: h.Redact(c.URL)}
+	if c.Links[0].Action == c.Method {
+		u.failure.Step = spelled
+	}
 	if isCheck {
 		u.failure.Kind, u.failure.Step = string(play.Assertion), "expect "+spelled+map[bool]string{true: " not"}[c.Negated]+" "+strings.ReplaceAll(c.Method, ".", " ")
 	}
-	u.key = verbs[u.purpose] + " " + madeUp.ReplaceAllString(spelled, "0") + " at " + h.Redact(pathOf(c.URL))
-	name := h.Redact(strings.Join(c.Test, titleSeparator))
-	u.memory, u.isFirst = h.memories.recall(c.Spec, name, u.key)
+	u.recall()
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	u.attempt.spec, u.attempt.name, u.attempt.uses = c.Spec, name, append(u.attempt.uses, u.record)
-	u.isFirst = u.isFirst && !u.isRemembered()
+	u.attempt.spec, u.attempt.name, u.attempt.uses = c.Spec, u.testName(), append(u.attempt.uses, u.record)
 	return u
+}
+
+func (u *use) testName() string { return u.Redact(strings.Join(u.Test, titleSeparator)) }
+
+// recall looks the use up in the fingerprints of the last passing run.
+func (u *use) recall() {
+	u.key = verbs[u.purpose] + " " + madeUp.ReplaceAllString(u.spell(u.whole(nil)), "0") + " at " + u.Redact(pathOf(u.URL))
+	u.memory, u.isFirst = u.memories.recall(u.Spec, u.testName(), u.key)
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.isFirst = u.isFirst && !u.isRemembered()
 }
 
 // madeUp matches what a test puts in its data to make it unique: a time, or an id.
@@ -132,6 +146,9 @@ func (u *use) remember() *element.Fingerprint {
 	u.mu.Unlock()
 	if isKnown {
 		return nil
+	}
+	if frame := u.frame(); frame != nil {
+		frame.remember()
 	}
 	var entry heal.Remembered
 	found := u.matches(u.whole(nil), 1)

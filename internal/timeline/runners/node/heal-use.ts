@@ -1,6 +1,6 @@
 // One use of a locator under `testwright heal`: testwright looks at the page through it, and says how to go on.
 
-import type { Locator, Page, TestInfo } from "@playwright/test";
+import type { FrameLocator, Locator, Page, TestInfo } from "@playwright/test";
 import { argumentsOf, build, type Chain, nested, type Step } from "./heal-chain";
 import { extend, refund } from "./heal-clock";
 import { Line } from "./heal-line";
@@ -33,7 +33,10 @@ async function evaluate(chain: Chain, page: Page, { steps = [], script, argument
   // It is never called here. Playwright only takes its text.
   const source = scripts.get(script) ?? Object.assign(() => "", { toString: () => script });
   scripts.set(script, source);
-  const work = unlisted(page, async () => nested(() => build(chain, steps).evaluateAll(source, argument)));
+  const elements = (built: Locator | FrameLocator) => ("evaluateAll" in built ? built : built.owner());
+  const work = unlisted(page, async () =>
+    nested(() => elements(build(chain, steps)).evaluateAll(source, argument)),
+  );
   return { value: await within(evaluationLimit, work), closed: page.isClosed(), busy: isBusy(page) };
 }
 
