@@ -49,6 +49,7 @@ type attempt struct {
 
 // used is what is kept of a use.
 type used struct {
+	method            string
 	links             []placed
 	isCheck, isAction bool
 	// failure is set until it has succeeded.

@@ -72,7 +72,7 @@ func (h *Healer) newUse(c *runners.Conversation) *use {
 		u.enter(nil)
 	}
 	isCheck := strings.HasPrefix(c.Method, "to.")
-	u.record = &used{links: h.place(c.Links), isCheck: isCheck && !c.Negated, isAction: u.purpose < choose.Show}
+	u.record = &used{method: c.Method, links: h.place(c.Links), isCheck: isCheck && !c.Negated, isAction: u.purpose < choose.Show}
 	at, spelled := h.files.Spot(c.Site), u.spell(u.whole(nil))
 	u.failure = heal.Failure{File: at.Path, Line: at.Line, Kind: string(play.Timeout), Step: c.Method + " " + spelled, URL: h.Redact(c.URL)}
 	if c.Links[0].Action == c.Method {

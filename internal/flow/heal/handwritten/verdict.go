@@ -138,6 +138,21 @@ func (h *Healer) failureOf(t *test, dropped map[*repair]string) *heal.Failure {
 	return &f
 }
 
+// culprit returns the use that Playwright's error is about, if any. The error of a call that a helper returns
+// without awaiting it is placed at the helper's caller, so there only its method tells.
+func (a *attempt) culprit(said *timeline.Failure, at heal.Failure) (found *used) {
+	for _, u := range slices.Backward(a.uses) {
+		switch {
+		case u.failure == nil:
+		case said.File == "" || u.failure.File == at.File && u.failure.Line == at.Line:
+			return u
+		case strings.Contains(said.Message, "."+u.method+": "):
+			found = cmp.Or(found, u)
+		}
+	}
+	return found
+}
+
 // realFailure joins what Playwright said of a failure to what was seen of its locator.
 func (h *Healer) realFailure(t *test) *heal.Failure {
 	a, said := t.last, cmp.Or(t.head.Failure, &timeline.Failure{})
@@ -145,10 +160,8 @@ func (h *Healer) realFailure(t *test) *heal.Failure {
 	if strings.Contains(strings.ToLower(said.Message), "timeout of") || strings.HasPrefix(said.Message, "TimeoutError") {
 		f.Kind = string(play.Timeout)
 	}
-	for _, u := range a.uses {
-		if u.failure != nil && (said.File == "" || u.failure.File == f.File && u.failure.Line == f.Line) {
-			f = *u.failure
-		}
+	if u := a.culprit(said, f); u != nil {
+		f = *u.failure
 	}
 	message, _, _ := strings.Cut(said.Message, "\nCall log:")
 	if !strings.HasPrefix(f.Message, nothingMatches) {
