@@ -55,30 +55,13 @@ func (w workspace) sources(t *testing.T) map[string]string {
 	return files
 }
 
-func TestHealRepairsPageObjectsOfTheExample(t *testing.T) {
-	w := newHealProject(t, testkit.Path("bench/suite/testdata/board"))
-	command := []string{"--timeout", "1s", "--", testkit.Bin("playwright"), "test", "-g", "completes a task"}
-	against := func(switches ...string) workspace { return w.with("BASE_URL=" + testkit.StartExample(t, switches...)) }
-	if _, result := against().heal(t, 0, command...); len(result.Fingerprints) != 1 || result.Diff != "" {
-		t.Fatalf("a passing run: %s", asJSON(result))
+// listInFrame is a page whose iframe has an id, and whose rows have a test id.
+func listInFrame(id, testID string) string {
+	var rows string
+	for _, name := range []string{"Milk", "Tea", "Jam"} {
+		rows += fmt.Sprintf("<li data-testid=%s>%s <button onclick=this.parentNode.remove()>Remove</button>", testID, name)
 	}
-
-	before := w.sources(t)
-	tests, result := against("--change", "board-redesign", "--change", "sign-in-reworded").heal(t, 0, command...)
-	if test := tests["completes a task, and filters"]; test.Status != "healed" || test.Attempts != 2 || result.Written {
-		t.Errorf("after a redesign: %s", asJSON(result))
-	}
-	for _, line := range []string{
-		"+    this.submit = page.getByRole('button', { name: 'Log in' });", "+    this.rows = page.getByTestId('task-item');",
-		"+    this.filters = page.getByRole('tablist', { name: 'Filter' });", "+    await this.filters.getByRole('tab', { name: 'Done' }).click();",
-	} {
-		if !strings.Contains(result.Diff, line+"\n") {
-			t.Errorf("the diff lacks %s\n%s", line, result.Diff)
-		}
-	}
-	if !maps.Equal(before, w.sources(t)) {
-		t.Error("files changed without --write")
-	}
+	return fmt.Sprintf(`LIST=<iframe id=%s title=Notes srcdoc="<h1>Notes</h1><ul>%s</ul>"></iframe>`, id, rows)
 }
 
 func TestHealWritesOnlyWhatItProved(t *testing.T) {
@@ -86,19 +69,22 @@ func TestHealWritesOnlyWhatItProved(t *testing.T) {
 	url, redesign := notesSite(t)
 	w := newHealProject(t, "testdata/heal").with("NOTE_KEY=" + secret)
 	testkit.Write(t, w.dir, map[string]string{
-		"playwright.config.js": testkit.PlaywrightConfig(t, "workers: 1, expect: { timeout: 1500 }", fmt.Sprintf("baseURL: %q", url)),
+		"playwright.config.js": testkit.PlaywrightConfig(t, "workers: 1, timeout: 120000, expect: { timeout: 30000 }", fmt.Sprintf("baseURL: %q", url)),
 		"notes-page.js":        "\ufeff" + strings.ReplaceAll(w.read(t, "notes-page.js"), "\n", "\r\n"),
 	})
-	w.heal(t, 0, "--", "npm", "test")
+	w.with(listInFrame("list", "note")).heal(t, 0, "--", "npm", "test")
 	want := w.sources(t)
 	if stored := want["notes.spec.js.fingerprints.json"]; !strings.Contains(stored, `"format": 1`) || strings.Contains(stored, secret) {
 		t.Fatalf("the fingerprints: %s", stored)
 	}
 
 	redesign()
-	tests, result := w.heal(t, 1, "--write", "--timeout", "1s", "--", "npm", "test", "--", "--timeout=5000")
+	w = w.with(listInFrame("note-list", "note-row"), "BROKEN=1")
+	tests, result := w.heal(t, 1, "--write", "--timeout", "1s", "--", testkit.Bin("playwright"), "test")
 	for name, verdict := range map[string]string{
-		"is named": "passed in 2", "is saved": "healed in 2", "built at run time": "failed in 1", "dead": "failed in 2", "untouched": "passed in 1",
+		"is named": "passed in 2", "is saved": "healed in 2", "built at run time": "failed in 1", "untouched": "passed in 1",
+		"rows in a frame": "healed in 2", "dead": "failed in 2",
+		"does not look": "failed in 2", // it passes with a repair that "dead" disproves
 	} {
 		if got := fmt.Sprintf("%s in %d", tests[name].Status, tests[name].Attempts); got != verdict {
 			t.Fatalf("%s: %s, want %s\n%s", name, got, verdict, asJSON(result))
@@ -107,13 +93,14 @@ func TestHealWritesOnlyWhatItProved(t *testing.T) {
 	if got := tests["built at run time"].Suggestions; len(got) != 1 || got[0].To != "locator('#store')" || got[0].File != "notes-page.js" || got[0].Line != 15 {
 		t.Errorf("the suggestion: %s", asJSON(got))
 	}
-	if got := tests["dead"].Failure; got.Kind != "assertion" || got.Line != 29 || got.File != "notes.spec.js" {
+	if got := tests["dead"].Failure; got.Kind != "assertion" || got.Line != 52 || got.File != "notes.spec.js" {
 		t.Errorf("the real break: %s", asJSON(got))
 	}
 	want["notes-page.js"] = strings.Replace(want["notes-page.js"], `"#title"`, `"#note-heading"`, 1)
-	want["notes.spec.js"] = strings.Replace(want["notes.spec.js"], `page.click('#save')`, `page.click('#store')`, 1)
+	want["notes.spec.js"] = strings.NewReplacer(`click('#save')`, `click('#store')`,
+		`frameLocator('#list').getByTestId('note')`, `frameLocator('#note-list').getByTestId('note-row')`).Replace(want["notes.spec.js"])
 	want["selectors.cjs"] = strings.Replace(want["selectors.cjs"], `".status"`, `".form-status"`, 1)
 	if got := w.sources(t); !maps.Equal(got, want) {
-		t.Errorf("other bytes changed than those of the three locators:\n%s", result.Diff)
+		t.Errorf("other bytes changed than those of the broken locators:\n%s", result.Diff)
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	poll = 50 * time.Millisecond
+	poll, slowestPoll = 50 * time.Millisecond, 250 * time.Millisecond
 	// glance is how long a locator gets once the page is known to have changed, and the pause between searches.
 	glance = time.Second
 	// A page is at rest when it has been still for this long. One that never is gets restless more.
@@ -139,7 +139,7 @@ func (u *use) isChanged() bool {
 func (u *use) await(seen glimpse) (_ plan, isThere bool) {
 	began, usual := time.Now(), u.failure
 	next, limit := u.limits()
-	for changed := began; !u.Closed; time.Sleep(poll) {
+	for changed := began; !u.Closed; time.Sleep(min(poll+time.Since(began)/10, slowestPoll)) {
 		before := seen
 		if seen = u.glimpse(u.whole(nil)); u.fits(seen.Count) {
 			u.failure = usual

@@ -117,7 +117,8 @@ func (h *Healer) failureOf(t *test, dropped map[*repair]string) *heal.Failure {
 		return h.realFailure(t)
 	}
 	// It got through, by a repair that does not count.
-	for _, r := range t.last.suggestions() {
+	if suggestions := t.last.suggestions(); len(suggestions) > 0 {
+		r := suggestions[0]
 		f := *t.last.stumbles[r]
 		f.NotHealed = r.unwritable
 		if slices.ContainsFunc(t.last.applied, func(other *repair) bool { return other.rewrite != nil && !slices.Contains(h.adopted, other) }) {
