@@ -114,6 +114,10 @@ install_node_packages() {
 
 install_servers() {
 	find_browser || from_debian chromium
+	# The tests are quicker with the shell, which not every distribution has. Without it they use the whole browser.
+	if ((EUID == 0)) && ! have chromium-headless-shell && apt-cache show chromium-headless-shell >/dev/null 2>&1; then
+		from_debian chromium-headless-shell || true
+	fi
 	find_postgres || from_debian postgresql
 }
 

@@ -23,7 +23,6 @@ import (
 	"github.com/testwright/testwright/internal/element/inpage"
 	"github.com/testwright/testwright/internal/testkit"
 	"github.com/testwright/testwright/internal/timeline/store"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 //go:embed page.html
@@ -88,7 +87,7 @@ func serve(w http.ResponseWriter, r *http.Request) {
 // after the recorder's, in turn with the same press in a browser that is not recorded. A person rests the
 // pointer before pressing; a script does not, and leaves the recorder no time to prepare.
 func measureClicks(recording *testkit.Recording, url string) error {
-	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	browser, err := testkit.FindBrowser()
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/testkit"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 func main() {
@@ -67,7 +66,7 @@ func measure(tests, events int, keep string) error {
 	for _, c := range [][]string{{"show"}, {"show TRACE", traceID(tests / 2)}, {"show TRACE --json", traceID(tests / 2), "--json"}, {"show RUN", runID}, {"show RUN --json", runID, "--json"}} {
 		b.row("`"+c[0]+"`", 5, "", binary, slices.Concat([]string{"show", "--root", "."}, c[1:])...)
 	}
-	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	browser, err := testkit.FindBrowser()
 	if err != nil {
 		return err
 	}

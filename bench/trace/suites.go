@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/testwright/testwright/internal/testkit"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 type suite struct {
@@ -50,7 +49,7 @@ var suites = []suite{
 }
 
 func (b bench) install() error {
-	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	browser, err := testkit.FindReplayBrowser()
 	if err != nil {
 		return err
 	}

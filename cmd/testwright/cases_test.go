@@ -221,11 +221,12 @@ func TestCases(t *testing.T) {
 	})
 	t.Run("one job gives the same bytes", func(t *testing.T) {
 		if testing.Short() {
-			t.Skip("generates everything again")
+			t.Skip("generates again")
 		}
 		other := newWorkspace(t, casesFolder, ".")
-		other.unit(t, ".", "--jobs", "1")
-		for _, file := range files {
+		// These have several targets, or what could vary: state, sets, clocks, hangs and another module.
+		for _, file := range other.unit(t, "--jobs", "1", "stateful_class.py", "global_state.py", "set_order.py", "clock_random.py",
+			"infinite_loop.py", "shop_pkg/pricing.py", "regex_gate.py", "generators.py") {
 			if got, want := other.read(t, file.Path), w.read(t, file.Path); got != want {
 				t.Errorf("with one job:\n%s\nwith four:\n%s", got, want)
 			}

@@ -13,7 +13,7 @@ import (
 
 func TestPlaywrightsHARBecomesACollection(t *testing.T) {
 	_, w := recordingProject(t)
-	w.exits(t, 0, "node", testkit.Path("cmd/testwright/testdata/imports/har.cjs"), testkit.Browser(t), testkit.StartExample(t), "board.har")
+	w.exits(t, 0, "node", testkit.Path("cmd/testwright/testdata/imports/har.cjs"), testkit.ReplayBrowser(t), testkit.StartExample(t), "board.har")
 	w.exits(t, 0, binary, "e2e", "board.har", "--framework", "postman", "--out", "board.postman_collection.json")
 	token := regexp.MustCompile(`session=([\w-]+)`).FindStringSubmatch(w.read(t, "board.har"))[1]
 	expectText(t, w.read(t, "board.postman_collection.json"), `DELETE /api/tasks/\{id\}`, `!app\.js`, "!"+memberPassword, "!"+token, `![0-9a-f]{8}-[0-9a-f]{4}-`)

@@ -20,8 +20,8 @@ import (
 // killTimer ends a program that hangs. It is far above what any run takes, and measures nothing.
 const killTimer = 5 * time.Minute
 
-// The program under test, and the tool cache that the tests share.
-var binary, cache string
+// The program under test, the tool cache that the tests share, and the browser that it plays in.
+var binary, cache, replayBrowser string
 
 func TestMain(m *testing.M) {
 	code, err := buildAndRun(m)
@@ -42,6 +42,9 @@ func buildAndRun(m *testing.M) (int, error) {
 		binary += ".exe"
 	}
 	if err := testkit.Build(binary); err != nil {
+		return 1, err
+	}
+	if replayBrowser, err = testkit.FindReplayBrowser(); err != nil {
 		return 1, err
 	}
 	return m.Run(), nil
@@ -75,7 +78,7 @@ func (w workspace) with(variables ...string) workspace {
 
 func (w workspace) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = w.dir, os.Environ()
+	command.Dir, command.Env = w.dir, append(os.Environ(), "TESTWRIGHT_BROWSER="+replayBrowser)
 	for i := range w.env {
 		command.Env = append(command.Env, w.env[len(w.env)-1-i]) // the last of a name wins
 	}

@@ -25,7 +25,7 @@ func suiteWorkspace(t *testing.T) workspace {
 
 func TestTheExampleSuiteIsWrittenAndPasses(t *testing.T) {
 	const password = "correct-horse-battery-staple"
-	w := suiteWorkspace(t).with("BOARD_PASSWORD=" + password)
+	w := suiteWorkspace(t).with("BOARD_PASSWORD="+password, "TESTWRIGHT_BROWSER="+testkit.Browser(t))
 	url := testkit.StartExample(t)
 	reset := fmt.Sprintf(`python3 -c "import urllib.request as u; u.urlopen('%s/api/reset', b'')"`, url)
 	w.play(t, 0, testkit.Path("examples/suites/board.yaml"), "--out", "out", "--base-url", url, "--reset", reset, "--timeout", "20s")

@@ -182,7 +182,7 @@ const memberPassword = "correct-horse-battery-staple"
 func withBoard(t *testing.T, p *traceProject) []string {
 	url, port := unusedAddress(t)
 	// The variable's name must not tell the redactor that it is a secret.
-	*p = p.setting("BASE_URL="+url, "WORDS="+memberPassword, "BROWSER="+testkit.Browser(t))
+	*p = p.setting("BASE_URL="+url, "WORDS="+memberPassword, "BROWSER="+testkit.ReplayBrowser(t))
 	return []string{
 		"--backend", "python3 -B '" + testkit.Path("examples/board/server.py") + "' --fault create-crash --port " + port,
 		"--wait-for", url + "/api/health", "--",

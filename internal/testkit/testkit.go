@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
-
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 // Path returns the absolute form of a slash path in the repository.
@@ -37,14 +35,6 @@ func Write(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
-// Browser returns the path of the real browser.
-func Browser(t testing.TB) string {
-	t.Helper()
-	path, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
-	Must(t, err)
-	return path
-}
-
 // Bin returns the path of a program that package.json pins, such as playwright or tsc.
 func Bin(name string) string { return Path("node_modules/.bin/" + name) }
 
@@ -66,7 +56,7 @@ func NodeProject(t testing.TB) string {
 // more members for the configuration and for its use.
 func PlaywrightConfig(t testing.TB, top, use string) string {
 	t.Helper()
-	browser, err := json.Marshal(Browser(t))
+	browser, err := json.Marshal(ReplayBrowser(t))
 	Must(t, err)
 	return fmt.Sprintf("export default { use: { launchOptions: { executablePath: %s }, %s }, %s };\n", browser, use, top)
 }

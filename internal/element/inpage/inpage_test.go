@@ -16,7 +16,7 @@ func TestAgreesWithPlaywright(t *testing.T) {
 	}
 	dir := t.TempDir()
 	testkit.Write(t, dir, map[string]string{"api.js": API()})
-	node := exec.CommandContext(t.Context(), "node", "testdata/agree.mjs", testkit.Browser(t), dir+"/api.js", "testdata/awkward.html")
+	node := exec.CommandContext(t.Context(), "node", "testdata/agree.mjs", testkit.ReplayBrowser(t), dir+"/api.js", "testdata/awkward.html")
 	out, err := node.Output()
 	if failed, ok := err.(*exec.ExitError); ok {
 		err = fmt.Errorf("%w\n%s", err, failed.Stderr)

@@ -79,7 +79,7 @@ func TestAuthoring(t *testing.T) {
 	root, tools := testkit.NodeProject(t), &toolchain.Tools{Cache: t.TempDir(), Offline: true}
 	node, err := tools.Node(t.Context(), "", root)
 	testkit.Must(t, err)
-	browser, err := play.Launch(t.Context(), play.Options{Tools: tools, Node: node, Root: root, Browser: testkit.Browser(t)})
+	browser, err := play.Launch(t.Context(), play.Options{Tools: tools, Node: node, Root: root, Browser: testkit.ReplayBrowser(t)})
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = browser.Close() })
 	for name, c := range trials {

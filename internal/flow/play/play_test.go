@@ -47,7 +47,7 @@ func TestPlayer(t *testing.T) {
 	tools := &toolchain.Tools{Cache: t.TempDir(), Offline: true}
 	node, err := tools.Node(t.Context(), "", root)
 	testkit.Must(t, err)
-	b, err := play.Launch(t.Context(), play.Options{Tools: tools, Node: node, Root: root, Browser: testkit.Browser(t)})
+	b, err := play.Launch(t.Context(), play.Options{Tools: tools, Node: node, Root: root, Browser: testkit.ReplayBrowser(t)})
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, b.Close()) })
 	settings := play.Run{Timeout: 30 * time.Second, Out: t.TempDir(), LookupEnv: func(name string) (string, bool) {

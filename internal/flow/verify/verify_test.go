@@ -45,7 +45,7 @@ func options(t *testing.T, files map[string]string) Options {
 	tools := &toolchain.Tools{Cache: t.TempDir(), Offline: true}
 	node, err := tools.Node(t.Context(), "", root)
 	testkit.Must(t, err)
-	return Options{Tools: tools, Node: node, Print: flow.PrintOptions{Root: root, Path: filepath.Join(root, "e2e", "shop.spec.ts")}}
+	return Options{Tools: tools, Node: node, Browser: testkit.ReplayBrowser(t), Print: flow.PrintOptions{Root: root, Path: filepath.Join(root, "e2e", "shop.spec.ts")}}
 }
 
 func listing(t *testing.T, root string) (names []string) {

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/testkit"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 // A Project is a folder in which Playwright is installed, and the testwright that works in it.
@@ -45,7 +44,7 @@ func Workshop(keep string) (folder, binary string, clean func(), err error) {
 
 // NewProject fills a folder.
 func NewProject(dir, binary string) (*Project, error) {
-	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	browser, err := testkit.FindReplayBrowser()
 	if err != nil {
 		return nil, err
 	}

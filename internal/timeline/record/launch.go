@@ -77,7 +77,8 @@ func browserFlags(profile string, port int, headless bool) []string {
 		"--disable-back-forward-cache",
 	}
 	if headless {
-		flags = append(flags, "--headless", "--disable-gpu")
+		// The address bar's menus are pages of their own, which a hidden window would load for nothing.
+		flags = append(flags, "--headless", "--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup")
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // it refuses to run as root otherwise

@@ -265,7 +265,7 @@ func TestPageInARealBrowser(t *testing.T) {
 		t.Error("nothing was compressed")
 	}
 	name, _ := json.Marshal(hostile)
-	if out, err := exec.Command("node", "testdata/page.mjs", testkit.Browser(t), saved(t, page), string(name)).CombinedOutput(); err != nil {
+	if out, err := exec.Command("node", "testdata/page.mjs", testkit.ReplayBrowser(t), saved(t, page), string(name)).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
