@@ -156,7 +156,7 @@ func fallBack[T any](flags *pflag.FlagSet, name string, option *T, configured T)
 // finish shows a command's result: warnings on stderr, and then the JSON or else the text report.
 func (s *session) finish(result any, warnings []string, undone bool, report func()) error {
 	s.progress.clear()
-	for _, warning := range warnings {
+	for _, warning := range foldWarnings(warnings) {
 		s.stderr.line("%s %s", s.stderr.paint(yellow, "warning:"), prose(warning, "  "))
 	}
 	if undone {
