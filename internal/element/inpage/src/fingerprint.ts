@@ -8,7 +8,7 @@ import {
   shownTexts,
   testIdAttributes,
 } from "./dom";
-import { isItem, keysOf } from "./item";
+import { isItem, isPlainRow, keysOf } from "./item";
 import type { Fingerprint } from "./model";
 import { nameOf } from "./name";
 import { roleOf } from "./role";
@@ -103,7 +103,9 @@ export class Fingerprinter {
 
   private ownContext(element: Element): string {
     if (isItem(element)) return keysOf(element)[0] ?? "";
-    if (!element.matches(`${dialogs},form,fieldset,section`)) return "";
+    if (!element.matches(`${dialogs},form,fieldset,section`)) {
+      return isPlainRow(element) ? (keysOf(element)[0] ?? "") : "";
+    }
     const title = element.querySelector(`${headings},legend`);
     return this.name(element) || (title ? this.text(title) : "");
   }

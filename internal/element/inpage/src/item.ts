@@ -15,14 +15,25 @@ export function kindOf(element: Element): string {
   return CSS.escape(element.localName) + (first ? `.${CSS.escape(first)}` : "");
 }
 
-/** Whether the element has a neighbour of the same kind and build. */
-export function isRepeated(element: Element): boolean {
-  return [element.previousElementSibling, element.nextElementSibling].some(
-    (other) =>
+/** The neighbours of the same kind and build. */
+function likeNeighbours(element: Element): Element[] {
+  return [element.previousElementSibling, element.nextElementSibling].filter(
+    (other): other is Element =>
       other?.localName === element.localName &&
       other.firstElementChild?.localName === element.firstElementChild?.localName &&
       kindOf(other) === kindOf(element),
   );
+}
+
+export const isRepeated = (element: Element): boolean => likeNeighbours(element).length > 0;
+
+/** A row that no tag declares is known by a button that its neighbour repeats. A form's fields have none. */
+export function isPlainRow(element: Element): boolean {
+  if (element.childElementCount < 2) return false;
+  const lastButton = (row: Element) => [...row.querySelectorAll(buttons)].at(-1)?.textContent?.trim();
+  const neighbours = likeNeighbours(element);
+  const own = neighbours.length > 0 ? lastButton(element) : undefined;
+  return own !== undefined && neighbours.some((other) => lastButton(other) === own);
 }
 
 export function isItem(element: Element): boolean {

@@ -1,5 +1,6 @@
 // usage: node agree.mjs BROWSER SCRIPT PAGE
-// An element with data-best must have that as its best locator. No target may hold the word "typed".
+// An element with data-best must have that as its best locator, and one with data-context that context.
+// No target may hold the word "typed".
 
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -18,6 +19,7 @@ const targets = await page.evaluate(() => {
     ...api.targetOf(element),
     print: prints[i],
     best: element.dataset.best,
+    context: element.dataset.context,
   }));
 });
 
@@ -25,7 +27,7 @@ const result = { checked: 0, wishes: 0, problems: [] };
 const complain = (target, what) => result.problems.push(`${target.fingerprint.xpath}: ${what}`);
 await Promise.all(
   targets.map(async (target, i) => {
-    const { best, print, ...told } = target;
+    const { best, context, print, ...told } = target;
     const locators = locatorsOf(page, target);
     for (const locator of locators) {
       const found = await locator.evaluateAll((all) => all.map((element) => elements.indexOf(element)));
@@ -34,6 +36,8 @@ await Promise.all(
     }
     if (best && ++result.wishes && best !== String(locators[0]))
       complain(target, `the best is ${locators[0]}, want ${best}`);
+    if (context !== undefined && context !== (print.context ?? ""))
+      complain(target, `its context is ${print.context}, want ${context}`);
     if (JSON.stringify(print) !== JSON.stringify(told.fingerprint))
       complain(target, "its two fingerprints differ");
     if (JSON.stringify(told).includes("typed")) complain(target, `typing is in ${JSON.stringify(told)}`);
