@@ -6,6 +6,7 @@ package jsonstream
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"io"
 	"strconv"
@@ -208,11 +209,10 @@ func (r *Reader) word() string {
 		r.text = append(r.text, window[0])
 		r.advance(window[:1])
 	}
-	word := string(r.text)
-	if word != "true" && word != "false" && word != "null" && (word == "" || strings.Trim(word, "0123456789+-.eE") != "") {
+	if !json.Valid(r.text) {
 		r.Fail(diag.At(at, "invalid JSON: expected a value"))
 	}
-	return word
+	return string(r.text)
 }
 
 // Skip passes a value of any kind.

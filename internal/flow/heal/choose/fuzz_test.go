@@ -14,8 +14,8 @@ func FuzzSelector(f *testing.F) {
 	page := []element.Fingerprint{{Tag: "button", Role: "button", ID: "save", Name: "Go"}, {Tag: "a", Text: "Sign in"}}
 	f.Fuzz(func(t *testing.T, selector string) {
 		locator := element.Locator{By: element.CSS, Value: selector}
-		if !strings.HasSuffix(selector, subject(selector)) || !strings.Contains(selector, statedText(locator)) {
-			t.Fatalf("found %q and %q", subject(selector), statedText(locator))
+		if !strings.HasSuffix(selector, subject(selector)) || !strings.Contains(selector, StatedText(locator)) {
+			t.Fatalf("found %q and %q", subject(selector), StatedText(locator))
 		}
 		for _, option := range bySelector(Question{Locator: locator}, page) {
 			if !(option.Confidence > 0 && option.Confidence <= 1) {
