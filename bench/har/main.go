@@ -38,6 +38,11 @@ var makes = []archiveMake{
 	{"API calls of 100 KB", func(n, _ int) object { return call(n, 900) }},
 	{"API calls of 4 KB", func(n, _ int) object { return call(n, 30) }},
 	{"API calls with nearly no body", func(n, _ int) object { return call(n, 0) }},
+	{"Answers that are lists of digits", func(n, _ int) object {
+		return entry(n, "GET", fmt.Sprint("/api/series?page=", n), object{"mimeType": "application/json", "text": digits})
+	}},
+	{"Writes that send 100 KB", func(n, _ int) object { return write(n, rowsOf(n, 900)) }},
+	{"Writes that send lists of digits", func(n, _ int) object { return write(n, digits) }},
 	{"One answer that is the whole file", func(n, size int) object {
 		return entry(n, "GET", "/api/export", object{"mimeType": "text/csv", "text": strings.Repeat("0123456789,abcd\n", size/17+1)})
 	}},
@@ -53,14 +58,28 @@ func entry(n int, method, path string, content object) object {
 	}
 }
 
-// call alternates reads and writes, whose answers list rows that no other answer has.
-func call(n, rows int) object {
+// digits is the densest JSON, which takes the most memory to parse.
+var digits = `{"points":[` + strings.Repeat("1,", 40_000) + "1]}"
+
+// rowsOf lists rows that no other entry has.
+func rowsOf(n, rows int) string {
 	items := make([]object, rows)
 	for i := range items {
 		items[i] = object{"id": fmt.Sprintf("%08x-1111-4222-8333-%012x", n, i), "title": "A row of the list", "price": i, "tags": []string{"a", "b"}}
 	}
 	text, _ := json.Marshal(object{"items": items}) // it is plain data
-	return entry(n, []string{"GET", "POST"}[n/10%2], fmt.Sprintf("/api/list?page=%d", n), object{"mimeType": "application/json", "text": string(text)})
+	return string(text)
+}
+
+// call alternates reads and writes.
+func call(n, rows int) object {
+	return entry(n, []string{"GET", "POST"}[n/10%2], fmt.Sprintf("/api/list?page=%d", n), object{"mimeType": "application/json", "text": rowsOf(n, rows)})
+}
+
+func write(n int, body string) object {
+	e := entry(n, "POST", "/api/batch", object{"mimeType": "application/json", "text": `{"ok": true}`})
+	e["request"].(object)["postData"] = object{"mimeType": "application/json", "text": body}
+	return e
 }
 
 func (m archiveMake) write(path string, size int) (entries int, err error) {
@@ -81,13 +100,14 @@ func (m archiveMake) write(path string, size int) (entries int, err error) {
 
 func main() {
 	megabytes := flag.Int("mb", 200, "the size of each archive")
+	framework := flag.String("framework", "postman", "what to write")
 	flag.Parse()
-	if err := run(*megabytes); err != nil {
+	if err := run(*megabytes, *framework); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(megabytes int) error {
+func run(megabytes int, framework string) error {
 	folder, binary, clean, err := rig.Workshop("")
 	if err != nil {
 		return err
@@ -99,7 +119,7 @@ func run(megabytes int) error {
 		if err != nil {
 			return err
 		}
-		steps, seconds, peak, err := measure(folder, binary)
+		steps, seconds, peak, err := measure(folder, binary, framework)
 		if err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
@@ -114,8 +134,8 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))`
 
-func measure(folder, binary string) (steps int, seconds, peakMB float64, err error) {
-	command := exec.Command("python3", "-c", meter, binary, "e2e", "large.har", "--framework", "postman", "--root", ".", "--force", "--json")
+func measure(folder, binary, framework string) (steps int, seconds, peakMB float64, err error) {
+	command := exec.Command("python3", "-c", meter, binary, "e2e", "large.har", "--framework", framework, "--root", ".", "--force", "--json")
 	command.Dir = folder
 	began := time.Now()
 	out, err := command.Output()

@@ -28,6 +28,9 @@ func (p *planner) outcome(step flow.Step, sent []*Exchange) (left []string) {
 			left = append(left, "the value "+c.Variable)
 		}
 	}
+	if step.Action.Kind == flow.Unmapped {
+		return nil // the run has failed at it, and not for want of a browser
+	}
 	return left
 }
 

@@ -58,7 +58,7 @@ func (r resolver) send() flow.Action {
 	}
 	if body := recorded.http.RequestBody; body != nil && body.Size+len(body.Text) > 0 && !r.putBody(request) {
 		return flow.Action{Kind: flow.Unmapped, Missing: &flow.Missing{
-			Name: recorded.route(), Reason: "The body of this request was binary or too long, so the recording does not hold it.",
+			Name: recorded.route(), Reason: "The body of " + recorded.route() + " was binary, too long or not saved, so it cannot be sent again.",
 		}}
 	}
 	return flow.Action{Kind: flow.Send, Request: request}

@@ -6,6 +6,7 @@ package har
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,21 +16,9 @@ import (
 
 	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/jsonstream"
+	"github.com/testwright/testwright/internal/lazyre"
 	"github.com/testwright/testwright/internal/redact"
 	"github.com/testwright/testwright/internal/timeline"
-)
-
-// What is kept, in bytes unless it is a count. docs/importing.md lists these.
-const (
-	maxRequests = 2000
-	maxBody     = 1 << 20
-	// A body takes some ten times its size once it is parsed. Past looseBytes only a write's short answer is
-	// kept, since later requests need the ids and tokens in it.
-	looseBytes  = 6 << 20
-	shortAnswer = 4 << 10
-	maxKept     = 16 << 20 // of addresses, headers and bodies together
-	maxHeaders  = 64 << 10 // of one request or response
-	maxAddress  = 64 << 10
 )
 
 // Options say which requests to take.
@@ -70,11 +59,12 @@ func Read(ctx context.Context, folder fs.FS, path string, o Options) (*Archive, 
 		places[c.index] = place
 	}
 	archive := &Archive{Events: make([]timeline.Event, len(chosen)), Notes: notes}
+	var room budget
+	left := len(chosen)
 	isChosen := func(index int) bool {
 		_, found := places[index]
 		return found
 	}
-	var room budget
 	_, err = file.eachEntry(ctx, isChosen, func(e *entry) error {
 		if !isChosen(e.index) {
 			return nil
@@ -85,15 +75,21 @@ func Read(ctx context.Context, folder fs.FS, path string, o Options) (*Archive, 
 		event := e.event()
 		// The test sends them one after another, however they overlapped.
 		event.Time = time.Unix(int64(places[e.index]), 0)
-		archive.Events[places[e.index]] = event
-		return room.admit(&event, e)
+		if room.admit(&event, e) {
+			archive.Events[places[e.index]] = event
+		}
+		if left--; left == 0 || room.isFull {
+			return fs.SkipAll // the first reading has checked the rest
+		}
+		return nil
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.SkipAll) {
 		return nil, err
 	}
-	if room.dropped > 0 {
-		archive.Notes = append(archive.Notes, fmt.Sprintf(
-			"The bodies of %d of the answers are not checked: one may have %d MB, and all together %d MB.", room.dropped, maxBody>>20, looseBytes>>20))
+	archive.Events = slices.DeleteFunc(archive.Events, func(e timeline.Event) bool { return e.HTTP == nil })
+	archive.Notes = append(archive.Notes, room.notes(len(archive.Events), len(chosen))...)
+	if !slices.ContainsFunc(archive.Events, func(e timeline.Event) bool { return e.HTTP.ResponseBody != nil }) && room.unchecked == 0 {
+		archive.Notes = append(archive.Notes, "The archive has no answer's body, so only statuses are checked, and no id or token is taken from one.")
 	}
 	archive.redact(o.Redactor)
 	return archive, nil
@@ -109,29 +105,6 @@ func (a *Archive) redact(r *redact.Redactor) {
 	for i, note := range a.Notes {
 		a.Notes[i] = r.Text(note)
 	}
-}
-
-// A budget counts what has been kept.
-type budget struct{ answers, all, dropped int }
-
-func (b *budget) admit(event *timeline.Event, e *entry) error {
-	detail := event.HTTP
-	if answer := detail.ResponseBody; answer != nil {
-		size := len(answer.Text)
-		if answer.Truncated || b.answers+size > looseBytes && (e.method == "GET" || size > shortAnswer) {
-			detail.ResponseBody, size = nil, 0
-			b.dropped++
-		}
-		b.answers, b.all = b.answers+size, b.all+size
-	}
-	if detail.RequestBody != nil {
-		b.all += len(detail.RequestBody.Text)
-	}
-	if b.all += len(e.url) + e.request.size + e.response.size; b.all > maxKept {
-		return diag.At(e.pos, "the requests up to this one hold more than %d MB, which is too much for one test", maxKept>>20).
-			Hint("take a part of them with --url-filter or --last-n-actions")
-	}
-	return nil
 }
 
 // A source is an archive's file.
@@ -168,11 +141,18 @@ func (s source) eachEntry(ctx context.Context, withBodies func(index int) bool, 
 	return "", diag.At(start, "this is not a HAR file: it has no log.entries")
 }
 
+// attachedName is a hash. With any name, someone's archive could put a file of the project into a request.
+var attachedName = lazyre.New(`(^|/)[0-9a-f]{32,}(\.\w+)?$`)
+
 // loadAttached reads the bodies that Playwright has put into files beside the archive.
 func (s source) loadAttached(e *entry) error {
 	for _, b := range []*body{&e.request.body, &e.response.body} {
 		if b.file == "" || b.text != "" {
 			continue
+		}
+		if !attachedName.MatchString(b.file) {
+			return diag.At(e.pos, "this entry takes a body from %q, which is not a file that Playwright would have written", b.file).
+				Hint("record with content: 'embed'")
 		}
 		file, err := s.folder.Open(b.file)
 		var data []byte

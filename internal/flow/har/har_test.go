@@ -15,6 +15,8 @@ import (
 	"github.com/testwright/testwright/internal/testkit"
 )
 
+const attached = "0a4d55a8d778e5022fab701977c5d840bbc486d0.json"
+
 // written spells an entry. line is "METHOD URL STATUS", and request and response are further members.
 func written(line, request, response string) string {
 	words := strings.Fields(line)
@@ -26,8 +28,8 @@ func read(t *testing.T, o Options, entries ...string) (*Archive, error) {
 	testkit.Must(t, err)
 	o.Name, o.Redactor, o.Ignored = "x.har", redactor, derive.DefaultAssertions().IsNoise()
 	return Read(t.Context(), fstest.MapFS{
-		"x.har":    {Data: []byte("{\"log\": {\"entries\": [\n" + strings.Join(entries, ",\n") + "]}}")},
-		"a1b.json": {Data: []byte(`{"attached": 1}`)},
+		"x.har":  {Data: []byte("{\"log\": {\"entries\": [\n" + strings.Join(entries, ",\n") + "]}}")},
+		attached: {Data: []byte(`{"attached": 1}`)},
 	}, "x.har", o)
 }
 
@@ -44,7 +46,7 @@ func TestEachToolsWayWithAnEntry(t *testing.T) {
 	for name, c := range map[string]struct{ entry, want string }{
 		"base64":     {written(post, "", `, "content": {"encoding": "base64", "text": "eyJhIjogMX0="}`), `"text":"{\"a\": 1}"`},
 		"compressed": {written(post, "", `, "content": {"encoding": "base64", "text": "`+zipped("plain")+`"}`), `"text":"plain"`},
-		"attached":   {written(post, "", `, "content": {"_file": "a1b.json"}`), `attached`},
+		"attached":   {written(post, "", `, "content": {"_file": "`+attached+`"}`), `attached`},
 		"params": {written(post, `, "postData": {"mimeType": "application/x-www-form-urlencoded", "params": [{"name": "q", "value": "a b=c"}]}`, ""),
 			`"text":"q=a+b%3Dc"`},
 		"multipart": {written(post, `, "postData": {"mimeType": "multipart/form-data", "params": [{"name": "f", "fileName": "a.txt", "value": "private"}]}`, ""),
@@ -105,15 +107,25 @@ func TestTooManyRequestsAreCutWithANote(t *testing.T) {
 	}
 }
 
+func TestTooManyBytesAreCutWithANote(t *testing.T) {
+	dense := written("POST http://app.test/a 200", `, "postData": {"text": "`+strings.Repeat(",", maxSent/perSentValue)+`"}`, "")
+	archive, err := read(t, Options{}, dense, dense, dense, dense)
+	testkit.Must(t, err)
+	if len(archive.Events) != 3 || !strings.Contains(fmt.Sprint(archive.Notes), "Only 3 of 4") {
+		t.Errorf("%d events, and the notes %q", len(archive.Events), archive.Notes)
+	}
+}
+
 func TestBadEntriesAreRefusedWithTheirPlace(t *testing.T) {
 	for entry, want := range map[string]string{
 		`{"response": {}}`:            "x.har:2:1: entry 1 has no request",
 		`7`:                           `x.har:2:1: expected an object in "entries"`,
 		written("GET /a 200", "", ""): "x.har:2:1: the url of entry 1 is not a whole address",
-		written(`GET http://a.test "fine"`, "", ""):                                   `x.har:2:80: expected a number in "status"`,
-		written("GET http://a.test/a.css 200", "", ""):                                "x.har: of its 1 entries, none is a request",
-		written("GET http://a.test 200", `, "headers": {}`, ""):                       `expected a list in "headers"`,
-		written("GET http://a.test 200", "", `, "content": {"_file": "../a1b.json"}`): "x.har:2:1: cannot read the body",
+		written(`GET http://a.test "fine"`, "", ""):                                       `x.har:2:80: expected a number in "status"`,
+		written("GET http://a.test/a.css 200", "", ""):                                    "x.har: of its 1 entries, none is a request",
+		written("GET http://a.test 200", `, "headers": {}`, ""):                           `expected a list in "headers"`,
+		written("GET http://a.test 200", "", `, "content": {"_file": "../`+attached+`"}`): "x.har:2:1: cannot read the body",
+		written("GET http://a.test 200", `, "postData": {"_file": "x.har"}`, ""):          `x.har:2:1: this entry takes a body from "x.har"`,
 	} {
 		if _, err := read(t, Options{}, entry); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", entry, err, want)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/publicsuffix"
+
 	"github.com/testwright/testwright/internal/diag"
 )
 
@@ -65,17 +67,14 @@ func (s *survey) add(e *entry) error {
 // siteOf is what the hosts of one owner have in common: example.com for api.example.com. All that are on this
 // machine or a private network are one site.
 func siteOf(name string) string {
-	labels := strings.Split(name, ".")
-	last := len(labels) - 1
 	switch ip, err := netip.ParseAddr(name); {
-	case last == 0 && err != nil, labels[last] == "localhost", ip.IsLoopback(), ip.IsPrivate(), ip.IsUnspecified():
+	case err != nil && !strings.Contains(name, "."), strings.HasSuffix(name, ".localhost"), ip.IsLoopback(), ip.IsPrivate(), ip.IsUnspecified():
 		return "localhost"
 	case err == nil:
 		return name
-	case last > 1 && len(labels[last]) == 2 && slices.Contains(strings.Fields("co com org net gov edu ac or ne go"), labels[last-1]):
-		return strings.Join(labels[last-2:], ".")
 	}
-	return strings.Join(labels[last-1:], ".")
+	site, _ := publicsuffix.EffectiveTLDPlusOne(name) // a public suffix is a site of its own
+	return cmp.Or(site, name)
 }
 
 // choose returns the requests of the test, in the order in which they began.
@@ -97,7 +96,7 @@ func (s *survey) choose(creator string) (chosen []candidate, notes []string, err
 		chosen = chosen[max(0, len(chosen)-s.LastN):]
 	}
 	if len(chosen) > maxRequests {
-		notes = append(notes, fmt.Sprintf("Only the first %d of %d requests are taken. --url-filter and --last-n-actions choose others.", maxRequests, len(chosen)))
+		notes = append(notes, fmt.Sprintf("Only the first %d of %d requests are taken. %s", maxRequests, len(chosen), chooseOthers))
 		chosen = chosen[:maxRequests]
 	}
 	if s.hasSockets {
