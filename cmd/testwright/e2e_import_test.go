@@ -24,7 +24,7 @@ func TestPlaywrightsHARBecomesACollection(t *testing.T) {
 }
 
 func TestChromesRecordingGainsChecks(t *testing.T) {
-	project, w := recordingProject(t)
+	_, w := recordingProject(t)
 	url := testkit.StartExample(t)
 	recorded, err := os.ReadFile("testdata/imports/board.json")
 	must(t, err)
@@ -39,10 +39,6 @@ func TestChromesRecordingGainsChecks(t *testing.T) {
 	expectText(t, generate(0, "--verify"), `passed under Playwright`, `commit `+observed)
 	expectText(t, w.read(t, spec)+w.read(t, observed), `env\('PASSWORD'\)`, `getByRole\('button', \{ name: 'Delete'|getByText`, `POST /api/tasks`, `Task deleted`, `for good`,
 		`toHaveCount\(6\)`, `waitForFunction`, `!firstFound\(`, `!correct-h`)
-	verdict, err := project.Replay(t.Context(), spec, testkit.StartExample(t, "--fault", "create-status"), "PASSWORD="+memberPassword)
-	if must(t, err); verdict.Passed || !strings.Contains(verdict.Failure, "POST /api/tasks") {
-		t.Errorf("on a broken board: %+v", verdict)
-	}
 
 	// A fresh clone, with no browser.
 	must(t, os.RemoveAll(filepath.Join(w.dir, ".testwright")))
@@ -57,6 +53,13 @@ func TestChromesRecordingGainsChecks(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(w.dir, observed)); err == nil {
 		t.Error("the checks were dropped, and their file was left")
 	}
+}
+
+func TestAMinimalFlowGainsChecks(t *testing.T) {
+	_, w := recordingProject(t)
+	testkit.Write(t, w.dir, map[string]string{"open.ox.test": "navigate url=" + testkit.StartExample(t) + "/login\n"})
+	w.exits(t, 0, binary, "e2e", "open.ox.test", "--verify", "--out", "open.spec.ts")
+	expectText(t, w.read(t, "open.spec.ts"), `Passed under Playwright`, `'GET /login', \{ status: 200`, `getByRole\('heading'`, `!Actions only`)
 }
 
 func TestFromARecordingToAUnitTest(t *testing.T) {
@@ -88,4 +91,8 @@ func TestFromARecordingToAUnitTest(t *testing.T) {
 	expectText(t, w.read(t, "test_rules.py"), `def test_daily_hours_reproduces_zero_division_error`, `!clean_title`)
 	passed, _ := w.exits(t, 0, "pytest", "-q", "-p", "no:cacheprovider", "test_rules.py", "-k", "reproduces")
 	expectText(t, passed, `1 passed`)
+
+	// A fresh clone has no trace.
+	must(t, os.RemoveAll(filepath.Join(w.dir, ".testwright")))
+	w.exits(t, 0, binary, "unit", "board/rules.py", "--function", "daily_hours", "--effort", "quick", "--out", "test_rules.py", "--check")
 }

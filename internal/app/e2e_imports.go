@@ -5,13 +5,15 @@ import (
 	"context"
 	"strings"
 
-	"github.com/testwright/testwright/internal/diag"
 	"github.com/testwright/testwright/internal/flow/derive"
 	"github.com/testwright/testwright/internal/flow/har"
 )
 
 func (r *e2eRun) readImport(ctx context.Context, job *e2eJob) error {
 	job.stem = cmp.Or(fileStem(strings.TrimSuffix(bareName(job.file), ".har")), "imported")
+	if r.Part > 0 {
+		job.warn("part concerns recordings only, and was ignored")
+	}
 	if job.imported == archiveHAR {
 		return r.readArchive(ctx, job)
 	}
@@ -31,19 +33,14 @@ func (r *e2eRun) readArchive(ctx context.Context, job *e2eJob) error {
 	if err != nil {
 		return err
 	}
-	options := har.Options{Ignored: assertions.IsNoise(), LastN: r.LastNActions}
+	options := har.Options{LastN: r.LastNActions}
 	if r.URLFilter != "" {
 		options.Wanted = derive.URLFilter(r.URLFilter)
 	}
-	archive, err := r.readHAR(ctx, job.file, options)
-	if err != nil {
+	if job.flow, err = r.archiveFlow(ctx, job.file, options, assertions); err != nil {
 		return err
 	}
-	if job.flow, err = derive.Requests(archive.Events, derive.Options{Assertions: assertions}); err != nil {
-		return diag.At(diag.Pos{File: job.file}, "%w", err)
-	}
-	job.flow.Name, job.flow.Source = job.stem, r.importName(job.file)
-	job.flow.Notes = append(archive.Notes, job.flow.Notes...)
+	job.flow.Name = job.stem
 	job.warnings = append(job.warnings, job.flow.Notes...)
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/testwright/testwright/internal/diag"
+	"github.com/testwright/testwright/internal/flow"
+	"github.com/testwright/testwright/internal/flow/derive"
 	"github.com/testwright/testwright/internal/flow/devtools"
 	"github.com/testwright/testwright/internal/flow/har"
 	"github.com/testwright/testwright/internal/flow/scenario/tree"
@@ -99,6 +101,20 @@ func (e Env) readRecorderJSON(path string) (*devtools.Import, error) {
 		imported.Flow.Name = bareName(path)
 	}
 	return imported, nil
+}
+
+func (e Env) archiveFlow(ctx context.Context, path string, o har.Options, assertions derive.Assertions) (*flow.Flow, error) {
+	o.Ignored = assertions.IsNoise()
+	archive, err := e.readHAR(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	f, err := derive.Requests(archive.Events, derive.Options{Assertions: assertions})
+	if err != nil {
+		return nil, diag.At(diag.Pos{File: e.relative(path)}, "%w", err)
+	}
+	f.Source, f.Notes = e.importName(path), append(archive.Notes, f.Notes...)
+	return f, nil
 }
 
 // readHAR also takes the zip file that Playwright writes for a path that ends in .zip.

@@ -14,6 +14,8 @@ import (
 	"github.com/testwright/testwright/internal/flow"
 	"github.com/testwright/testwright/internal/flow/author"
 	"github.com/testwright/testwright/internal/flow/author/suite"
+	"github.com/testwright/testwright/internal/flow/derive"
+	"github.com/testwright/testwright/internal/flow/har"
 	"github.com/testwright/testwright/internal/flow/oxtest"
 	"github.com/testwright/testwright/internal/flow/scenario"
 )
@@ -31,7 +33,7 @@ type ValidateResult struct {
 // ValidatedFile is the verdict on one file.
 type ValidatedFile struct {
 	Path     string              `json:"path"`
-	Kind     string              `json:"kind"`   // scenario, mappings, oxtest, suite, recorder or config
+	Kind     string              `json:"kind"`   // scenario, mappings, oxtest, suite, recorder, config or har
 	Status   string              `json:"status"` // valid or invalid
 	Steps    int                 `json:"steps"`
 	Checks   int                 `json:"checks"`
@@ -58,8 +60,13 @@ type validator struct {
 	read func(path string) (*flow.Flow, []string, error)
 }
 
-func validators(env Env) []validator {
+func validators(ctx context.Context, env Env) []validator {
 	reader := env.scenarioReader()
+	imports := func(kind importKind) func(string) ([]string, error) {
+		return func(source string) ([]string, error) {
+			return slices.DeleteFunc([]string{source}, func(path string) bool { return importKindOf(path) != kind }), nil
+		}
+	}
 	return []validator{{
 		kind: "config",
 		find: func(source string) ([]string, error) {
@@ -102,15 +109,23 @@ func validators(env Env) []validator {
 		},
 	}, {
 		kind: "recorder",
-		find: func(source string) ([]string, error) {
-			return slices.DeleteFunc([]string{source}, func(path string) bool { return !isRecorderJSON(path) }), nil
-		},
+		find: imports(recorderJSON),
 		read: func(path string) (*flow.Flow, []string, error) {
 			imported, err := env.readRecorderJSON(path)
 			if err != nil {
 				return nil, nil, err
 			}
 			return imported.Flow, imported.Warnings, nil
+		},
+	}, {
+		kind: "har",
+		find: imports(archiveHAR),
+		read: func(path string) (*flow.Flow, []string, error) {
+			f, err := env.archiveFlow(ctx, path, har.Options{}, derive.DefaultAssertions())
+			if err != nil {
+				return nil, nil, err
+			}
+			return f, f.Notes, nil
 		},
 	}, {
 		kind: "scenario", find: reader.Find, read: reader.Read,
@@ -125,7 +140,7 @@ type validation struct {
 
 // Validate checks files without generating anything. A source is a file, a folder or a scenario's id.
 func Validate(ctx context.Context, env Env, sources []string) (*ValidateResult, error) {
-	work, err := findValidations(env, sources)
+	work, err := findValidations(ctx, env, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -166,9 +181,9 @@ func Validate(ctx context.Context, env Env, sources []string) (*ValidateResult, 
 	return result, nil
 }
 
-func findValidations(env Env, sources []string) ([]validation, error) {
+func findValidations(ctx context.Context, env Env, sources []string) ([]validation, error) {
 	var work []validation
-	kinds, seen := validators(env), map[string]bool{}
+	kinds, seen := validators(ctx, env), map[string]bool{}
 	for _, source := range sources {
 		path, err := env.resolve(source)
 		if err != nil {

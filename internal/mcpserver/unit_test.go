@@ -31,10 +31,11 @@ func TestArgumentsAndConfigurationReachTheRequest(t *testing.T) {
 
 	c.generate(object{
 		"file_path": "a.py", "function_name": "f", "framework": "pytest", "data_driven": false, "crash_log": "log",
-		"max_tests": 2, "effort": "deep", "seed": 0, "out": "o", "force": true, "accept": true,
+		"from_trace": "4bf9", "max_tests": 2, "effort": "deep", "seed": 0, "out": "o", "force": true, "accept": true,
 	})
 	want.Code, want.ModuleName, want.Paths, want.Functions = "", "", []string{"a.py"}, []string{"f"}
 	want.Framework, want.DataDriven, want.CrashLog, want.CrashLogName = "pytest", false, "log", "crash_log"
+	want.FromTrace = "4bf9"
 	want.MaxTests, want.Effort, want.Seed, want.Print, want.Out, want.Force, want.Accept = 2, "deep", 0, false, "o", true, true
 	expect(t, request, want)
 
