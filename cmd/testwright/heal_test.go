@@ -55,11 +55,11 @@ func (w workspace) sources(t *testing.T) map[string]string {
 	return files
 }
 
-// listInFrame is a page whose iframe has an id, and whose rows have a test id.
-func listInFrame(id, testID string) string {
+// listInFrame is a page whose iframe has an id, and whose rows have an attribute.
+func listInFrame(id, attribute string) string {
 	var rows string
 	for _, name := range []string{"Milk", "Tea", "Jam"} {
-		rows += fmt.Sprintf("<li data-testid=%s>%s <button onclick=this.parentNode.remove()>Remove</button>", testID, name)
+		rows += fmt.Sprintf("<li class=note %s>%s <button onclick=this.parentNode.remove()>Remove</button>", attribute, name)
 	}
 	return fmt.Sprintf(`LIST=<iframe id=%s title=Notes srcdoc="<h1>Notes</h1><ul>%s</ul>"></iframe>`, id, rows)
 }
@@ -72,14 +72,14 @@ func TestHealWritesOnlyWhatItProved(t *testing.T) {
 		"playwright.config.js": testkit.PlaywrightConfig(t, "workers: 1, timeout: 120000, expect: { timeout: 30000 }", fmt.Sprintf("baseURL: %q", url)),
 		"notes-page.js":        "\ufeff" + strings.ReplaceAll(w.read(t, "notes-page.js"), "\n", "\r\n"),
 	})
-	w.with(listInFrame("list", "note")).heal(t, 0, "--", "npm", "test")
+	w.with(listInFrame("list", "data-testid=note")).heal(t, 0, "--", "npm", "test")
 	want := w.sources(t)
 	if stored := want["notes.spec.js.fingerprints.json"]; !strings.Contains(stored, `"format": 1`) || strings.Contains(stored, secret) {
 		t.Fatalf("the fingerprints: %s", stored)
 	}
 
 	redesign()
-	w = w.with(listInFrame("note-list", "note-row"), "BROKEN=1")
+	w = w.with(listInFrame("note-list", ""), "BROKEN=1")
 	tests, result := w.heal(t, 1, "--write", "--timeout", "1s", "--", testkit.Bin("playwright"), "test")
 	for name, verdict := range map[string]string{
 		"is named": "passed in 2", "is saved": "healed in 2", "built at run time": "failed in 1", "untouched": "passed in 1",
@@ -98,7 +98,7 @@ func TestHealWritesOnlyWhatItProved(t *testing.T) {
 	}
 	want["notes-page.js"] = strings.Replace(want["notes-page.js"], `"#title"`, `"#note-heading"`, 1)
 	want["notes.spec.js"] = strings.NewReplacer(`click('#save')`, `click('#store')`,
-		`frameLocator('#list').getByTestId('note')`, `frameLocator('#note-list').getByTestId('note-row')`).Replace(want["notes.spec.js"])
+		`frameLocator('#list').getByTestId('note')`, `frameLocator('#note-list').locator('.note')`).Replace(want["notes.spec.js"])
 	want["selectors.cjs"] = strings.Replace(want["selectors.cjs"], `".status"`, `".form-status"`, 1)
 	if got := w.sources(t); !maps.Equal(got, want) {
 		t.Errorf("other bytes changed than those of the broken locators:\n%s", result.Diff)

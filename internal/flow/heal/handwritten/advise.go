@@ -141,6 +141,8 @@ func (u *use) await(seen glimpse) (_ plan, isThere bool) {
 	next, limit := u.limits()
 	for changed := began; !u.Closed; time.Sleep(min(poll+time.Since(began)/10, slowestPoll)) {
 		before := seen
+		// On a slow machine, one look at the page could take the rest of the test's time.
+		u.Hold = u.Hold || time.Since(began) > glance
 		if seen = u.glimpse(u.whole(nil)); u.fits(seen.Count) {
 			u.failure = usual
 			return nil, true

@@ -85,7 +85,8 @@ func (u *use) reaches(repairs plan, i int, p proposal, it element.Fingerprint) b
 // proposals lists the ways to make a segment find an element, the best first.
 func (u *use) proposals(repairs plan, i int, it element.Fingerprint, count int) (all []proposal) {
 	s, q := u.segments[i], u.question(i)
-	w := wording{old: q.Locator, it: it, purpose: q.Purpose, isShared: narrows(u.Links[:s.to]), isAmbiguous: count > 1}
+	w := wording{old: q.Locator, it: it, purpose: q.Purpose, isAmbiguous: count > 1}
+	w.isShared, w.isInRow = narrows(u.Links[:s.to]), narrows(u.Links[:s.from])
 	w.keepsText = u.expectsText(q.Locator) || i < len(u.segments)-1 && choose.StatedText(q.Locator) != ""
 	namings := w.rank(u.namings(it))
 	ranges := []segment{{s.from, s.from + 1}}
@@ -100,7 +101,11 @@ func (u *use) proposals(repairs plan, i int, it element.Fingerprint, count int) 
 		ranges = append(ranges, segment{u.segments[0].from, s.to})
 	}
 	for _, links := range ranges {
+		isPickedFrom := narrows(u.Links[links.to:s.to]) || isFilter(u.Links[s.from])
 		for _, l := range namings {
+			if isPickedFrom && w.singlesOut(l) {
+				continue
+			}
 			for _, steps := range u.spellings(links.from, w, l) {
 				all = append(all, proposal{links.from, links.to, steps})
 			}

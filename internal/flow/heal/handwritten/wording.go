@@ -31,9 +31,9 @@ type wording struct {
 	purpose choose.Purpose
 	// keepsText says that the old locator's text may not change.
 	keepsText bool
-	// isShared says that the same call serves for other rows.
-	isShared    bool
-	isAmbiguous bool
+	// isShared says that the same call serves for other rows, and isInRow that it looks inside one of them.
+	isShared, isInRow bool
+	isAmbiguous       bool
 }
 
 // rank returns the locators that may be used, the best first.
@@ -83,6 +83,13 @@ func (w wording) namesRow(n naming) bool {
 	return n.Count <= 1 && isWorded && says(l) && !says(w.old) && !quotesText(w.old)
 }
 
+// singlesOut reports whether a locator goes by one element's own text or id, where the old one did not. It cannot
+// stand for the many that a filter or a position then picks from.
+func (w wording) singlesOut(l element.Locator) bool {
+	isID := func(l element.Locator) bool { return l.By == element.CSS && flavourOf(l.Value) == '#' }
+	return quotesText(l) && !quotesText(w.old) || isID(l) && !isID(w.old)
+}
+
 func (w wording) cost(n naming) int {
 	l, cost := n.Locator, n.Cost
 	if isByPosition(l) {
@@ -107,7 +114,7 @@ func (w wording) cost(n naming) int {
 	if quotesText(l) && !quotesText(w.old) && !match.IsField(&w.it) && (w.purpose >= choose.Show || w.isShared) {
 		cost += costNewText
 	}
-	if l.By == element.Role && l.Name == "" && (w.old.Name != "" || !w.isShared && l.Value != "status" && l.Value != "alert" && l.Value != "dialog") {
+	if l.By == element.Role && l.Name == "" && (w.old.Name != "" || !w.isInRow && old != element.Role && l.Value != "status" && l.Value != "alert" && l.Value != "dialog") {
 		cost += costLostName
 	}
 	return cost
