@@ -139,15 +139,15 @@ func (h *Healer) failureOf(t *test, dropped map[*repair]string) *heal.Failure {
 	return &f
 }
 
-// culprit returns the use that Playwright's error is about, if any. The error of a call that a helper returns
-// without awaiting it is placed at the helper's caller, so there only its method tells.
+// culprit returns the use that Playwright's error is about, if any. The error is not always placed at the use:
+// not if a helper returns the call without awaiting it, nor if the time runs out in a hook or a fixture.
 func (a *attempt) culprit(said *timeline.Failure, at heal.Failure) (found *used) {
-	for _, u := range slices.Backward(a.uses) {
+	for i, u := range slices.Backward(a.uses) {
 		switch {
 		case u.failure == nil:
 		case said.File == "" || u.failure.File == at.File && u.failure.Line == at.Line:
 			return u
-		case strings.Contains(said.Message, "."+u.method+": "):
+		case strings.Contains(said.Message, "."+u.method+": "), i == len(a.uses)-1 && strings.Contains(said.Message, "timeout of"):
 			found = cmp.Or(found, u)
 		}
 	}
