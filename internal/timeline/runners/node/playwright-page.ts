@@ -3,6 +3,7 @@
 import { setTimeout as realTimeout } from "node:timers";
 import type { BrowserContext, Page, Request, Response, WebSocket } from "@playwright/test";
 import { type Attempt, current, type Event } from "./attempt";
+import { nested } from "./heal-chain";
 import { guarded, now, randomHex, write } from "./spool";
 import { cap, framesOf, maxText } from "./values";
 
@@ -189,13 +190,15 @@ const captureLimit = 5000;
 
 /** An outline shows what a password field holds, so without knowing those texts there is no outline. */
 async function outline(page: Page): Promise<{ page_state: string; secrets: string[] }> {
-  const fields = page.locator("input[type=password], input[autocomplete*=password]");
+  // `testwright heal` must not take these for the test's own.
+  const find = (selector: string) => nested(() => page.locator(selector));
+  const fields = find("input[type=password], input[autocomplete*=password]");
   const typed = await fields.evaluateAll((inputs) =>
     inputs.map((input) => (input as HTMLInputElement).value),
   );
   return {
     secrets: typed.filter(Boolean),
-    page_state: cap(await page.locator("body").ariaSnapshot(), maxText),
+    page_state: cap(await find("body").ariaSnapshot(), maxText),
   };
 }
 
