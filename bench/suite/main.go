@@ -17,7 +17,6 @@ import (
 	"github.com/testwright/testwright/internal/flow/heal"
 	"github.com/testwright/testwright/internal/testkit"
 	"github.com/testwright/testwright/internal/testkit/rig"
-	"github.com/testwright/testwright/internal/toolchain"
 )
 
 var (
@@ -180,7 +179,7 @@ func run() error {
 		return err
 	}
 	defer clean()
-	browser, err := toolchain.Browser(os.Getenv("TESTWRIGHT_BROWSER"))
+	browser, err := testkit.FindReplayBrowser()
 	b, parts := bench{folder, binary, browser}, flag.Args()
 	if len(parts) == 0 {
 		parts = []string{"changes", "breaks", "cost"}

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/testwright/testwright/internal/testkit"
 )
 
 // TestFirstCommand is a newcomer's first minute: the README's command, on a machine that has
@@ -33,6 +35,10 @@ func TestFirstCommand(t *testing.T) {
 	expectText(t, stderr, `(?i)installing Z3`, `(?i)installing pytest`, `!warning`)
 	expectText(t, stdout, `test_shipping.py: created`, `verified under pytest; branches \d+/\d+ \(100%\)`, `crash: cost_per_item\(.*ZeroDivisionError`)
 	expectText(t, w.read(t, "tests/test_shipping.py"), `pytest.raises\(TooHeavy`, `Speed.EXPRESS`, `\b2000\b`, `\b2001\b`, `"SAVE-`)
+	readme := testkit.ReadPage(t, "README.md")
+	if !strings.Contains(stdout, readme.Block(t, "mutants caught")) || !strings.Contains(w.read(t, "tests/test_shipping.py"), readme.Block(t, "def test_")) {
+		t.Errorf("the README shows other output than:\n%s", stdout)
+	}
 	w.exits(t, 0, "python3", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 	w.exits(t, 0, "ruff", "check", "--no-cache", "tests")
 
