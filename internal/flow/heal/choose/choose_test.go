@@ -64,6 +64,7 @@ func TestByFingerprint(t *testing.T) {
 		"the row is gone":        {list, 0, Activate, page("Milk: button.archive=Archive, button.delete=Delete"), -1},
 		"a field is needed":      {page("input#q=Search"), 0, Enter, page("button#q=Search"), -1},
 		"a message changed":      {page("p.ok=Order placed"), 0, Show, page("p.ok=Order failed"), -1},
+		"a message grew":         {page("p.ok=Order placed"), 0, Show, page("p.okay=No order placed"), -1},
 		"a message moved":        {page("p.ok=Order placed"), 0, Show, page("p.good=Order placed"), 0},
 		// The old text now stands elsewhere. The check must look where it looked, and fail.
 		"not chosen for passing": {status, 1, Read, page("h1=Cart, span#cart-total=0 items", "p#note=3 items"), 1},
@@ -94,6 +95,41 @@ func TestBySelector(t *testing.T) {
 		"no words":           {css("div > button:nth-child(2)"), Activate, page("button=One, button=Two"), -1},
 	} {
 		expect(t, name, Choose(Question{Locator: c.locator, Purpose: c.purpose}, c.page), c.want)
+	}
+}
+
+func TestASelectorsTextIsExpected(t *testing.T) {
+	text := func(value string) element.Locator {
+		return element.Locator{By: element.Text, Value: value, Exact: true}
+	}
+	named := func(name string) element.Locator { return element.Locator{By: element.Role, Value: "link", Name: name} }
+	pattern := func(source string) element.Locator {
+		return element.Locator{By: element.Text, Value: source, Pattern: true}
+	}
+	for _, c := range []struct {
+		locator       element.Locator
+		purpose       Purpose
+		before, after string
+		allowed       bool
+	}{
+		{text("4 open"), Show, "span=4 open", "span=5 open", false},
+		{text("4 open"), Show, "span=4 open", "b=4 Open", true},
+		{text("Due 4.50"), Show, "p=Due 4.50", "p=Due -4.50", false},
+		{css(`p:has-text("4 open")`), Read, "p=4 open", "div=5 open", false},
+		{pattern(`^4 open`), Show, "p=4 open", "p=5 open", false},
+		{pattern(`^\d open`), Show, "p=4 open", "div=5 open", true},
+		{text("Saved"), Show, "p=Saved", "p=Not saved", false},
+		{css(`text="Paid"`), Show, "p=Paid", "p=Partly paid", false},
+		{named("Cart (2)"), Show, "a=Cart (2)", "a=Cart (3)", false},
+		{named("Cart (2)"), Activate, "a=Cart (2)", "a=Cart (3)", true},
+		{named("Step 2"), Activate, "a=Step 2", "a=Delivery", true},
+		{named("Invoice 12"), Activate, "a=Invoice 12", "a=Invoice 13", false},
+	} {
+		for _, memory := range []*Memory{nil, {Fingerprint: page(c.before)[0]}} {
+			if veto := Veto(Question{c.locator, memory, c.purpose}, page(c.after)[0]); (veto == "") != c.allowed {
+				t.Errorf("%s to %s, with a fingerprint %t: veto %q", c.before, c.after, memory != nil, veto)
+			}
+		}
 	}
 }
 

@@ -131,7 +131,7 @@ func Veto(q Question, f element.Fingerprint) string {
 	if !q.Purpose.suits(&f) {
 		return "is not the kind of element that the step needs"
 	}
-	if expected := expectedText(q); expected != "" && !strings.Contains(joined(Steady(match.Label(&f)+" "+f.Text)), joined(Steady(expected))) {
+	if expected := contradicted(q, &f); expected != "" {
 		return fmt.Sprintf("does not say %.60q, and a repair never changes what a test expects", expected)
 	}
 	if q.Purpose == Read {
@@ -154,30 +154,3 @@ func Veto(q Question, f element.Fingerprint) string {
 }
 
 func joined(text string) string { return strings.Join(match.Words(text), " ") }
-
-// expectedText is what a check says that the page shows, in its selector or just by finding the element. A
-// control's wording is not that: it only names the control.
-func expectedText(q Question) string {
-	if q.Purpose != Show && q.Purpose != Read {
-		return ""
-	}
-	l := q.Locator
-	var old *element.Fingerprint
-	if q.Memory != nil {
-		old = &q.Memory.Fingerprint
-	}
-	switch {
-	case old != nil && IsControl(old) && q.Purpose == Show && l.By != element.Text:
-		return ""
-	case l.Pattern && old != nil:
-		return match.Label(old)
-	case StatedText(l) != "":
-		return StatedText(l)
-	case old != nil && q.Purpose == Show && len(match.Words(old.Text)) <= shortText:
-		return old.Text
-	}
-	return ""
-}
-
-// shortText is in words. More is a container's content, and not a message.
-const shortText = 8
