@@ -120,4 +120,13 @@ var browserScenes = []scene{
 		script:  `await $("button").click(); expect(await page.evaluate(() => Object.keys(window).filter((name) => /testwright/i.test(name)))).toEqual([]);`,
 		actions: []string{"click role=button[Look]"},
 	},
+	{
+		name: "the first action in each new process",
+		script: `for (const host of ["a", "b", "c"]) {
+				await page.evaluate((host) => { location = "http://" + host + ".localhost:" + location.port + "/page/" + host }, host);
+				await page.waitForURL("**/page/" + host); await $("h1").click();
+			}
+			await page.evaluate((site) => { location = site + "/page/back" }, site); await page.waitForURL("**/back");`,
+		actions: []string{"click role=heading[a]", "click role=heading[b]", "click role=heading[c]"},
+	},
 }

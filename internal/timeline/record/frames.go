@@ -24,6 +24,8 @@ type frame struct {
 type scriptPlace struct {
 	session string
 	context int
+	// unique tells two documents apart, since each process counts its contexts from 1.
+	unique string
 }
 
 type frameTree struct {
@@ -61,9 +63,9 @@ func (r *Recorder) frameDetached(_ *target, _ time.Time, p struct{ FrameID, Reas
 
 type contextCreation struct {
 	Context struct {
-		ID      int
-		Name    string
-		AuxData struct{ FrameID string }
+		ID             int
+		Name, UniqueID string
+		AuxData        struct{ FrameID string }
 	}
 }
 
@@ -76,7 +78,7 @@ func (r *Recorder) contextCreated(t *target, _ time.Time, p contextCreation) {
 	if f.script.session == t.session && t.contexts[f.script.context] == f {
 		delete(t.contexts, f.script.context)
 	}
-	f.script = scriptPlace{t.session, p.Context.ID}
+	f.script = scriptPlace{t.session, p.Context.ID, p.Context.UniqueID}
 	t.contexts[p.Context.ID] = f
 	if f.tab.recorded {
 		r.refreshFrames(f)
