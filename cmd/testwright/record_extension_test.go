@@ -12,9 +12,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -24,7 +27,7 @@ import (
 )
 
 // everydayBrowser starts Chromium with the extension loaded. In it, every name under .test is this machine.
-func everydayBrowser(t *testing.T, extension string) (endpoint string) {
+func everydayBrowser(t *testing.T, extension string) (endpoint string, kill func()) {
 	browser := exec.Command(testkit.Browser(t), "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--no-proxy-server",
 		"--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0", "--user-data-dir="+t.TempDir(),
 		"--load-extension="+extension, "--host-resolver-rules=MAP *.test 127.0.0.1", "about:blank")
@@ -32,30 +35,32 @@ func everydayBrowser(t *testing.T, extension string) (endpoint string) {
 	stderr, err := browser.StderrPipe()
 	must(t, err)
 	must(t, browser.Start())
-	t.Cleanup(func() {
+	kill = sync.OnceFunc(func() {
 		_ = syscall.Kill(-browser.Process.Pid, syscall.SIGKILL) // its helpers would go on writing to the profile
 		_ = browser.Wait()
 	})
+	t.Cleanup(kill)
+	defer time.AfterFunc(killTimer, kill).Stop()
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		if address, ok := strings.CutPrefix(lines.Text(), "DevTools listening on ws://"); ok {
 			go func() { _, _ = io.Copy(io.Discard, stderr) }()
 			host, _, _ := strings.Cut(address, "/")
-			return "http://" + host
+			return "http://" + host, kill
 		}
 	}
 	t.Fatal("the browser did not start")
-	return ""
+	return "", nil
 }
 
 // startSites serves a few pages under any name, and returns its port.
 func startSites(t *testing.T) (port string) {
 	const act = `<button onclick="fetch('/api/' + this.textContent, {method: 'POST'}).then(r => r.text()).then(() => log(this.textContent))">`
 	pages := map[string]string{
-		"/framed": `<iframe title="Inner" src="http://localhost:PORT/inner"></iframe><a href=/help target=_blank>Help</a>`,
-		"/inner":  act + `Inside</button>`,
-		"/help":   `<h1>How it works</h1>` + act + `Thanks</button>`,
-		"/home": act + `First</button>` + act + `Second</button>` + act + `Third</button><iframe src="http://private.test:PORT/private"></iframe>` +
-			`<a href=/out>Leave</a>`,
+		"/framed":  `<iframe title="Inner" src="http://localhost:PORT/inner"></iframe><a href=/help target=_blank>Help</a>`,
+		"/inner":   act + `Inside</button>`,
+		"/help":    `<h1>How it works</h1>` + act + `Thanks</button>`,
+		"/home":    act + `First</button><iframe src="http://private.test:PORT/private"></iframe><a href=/out>Leave</a>`,
+		"/again":   act + `Second</button>` + act + `Third</button>`,
 		"/private": act + `Confidential</button><script>console.error("Confidential")</script>`,
 		"/staging": act + `Staged</button>` + act + `Unwatched</button>`,
 	}
@@ -97,7 +102,8 @@ func TestExtension(t *testing.T) {
 	stdout, _ := w.exits(t, 0, "sh", paired, "extension", "--json")
 	var written app.ExtensionResult
 	must(t, json.Unmarshal([]byte(stdout), &written))
-	endpoint, port := everydayBrowser(t, written.Path), startSites(t)
+	endpoint, kill := everydayBrowser(t, written.Path)
+	port := startSites(t)
 	start := func(t *testing.T, dir string, args ...string) *testkit.Recording {
 		recording, err := testkit.StartRecording(paired, dir, args...)
 		must(t, err)
@@ -128,7 +134,9 @@ func TestExtension(t *testing.T) {
 			start(t, project.Dir, "--extension", "--name", "tour"), start(t, other.dir, "--attach", endpoint, "--name", "tour"))
 		relayed, _ := w.exits(t, 0, binary, "e2e", "--out", "-")
 		attached, _ := other.exits(t, 0, binary, "e2e", "--out", "-")
-		if relayed != attached {
+		// The board connects so soon that either recorder may miss the state before, and so the change.
+		byChance := regexp.MustCompile(`(?m)^.*(#connection|'Live'|testwright format).*\n`)
+		if byChance.ReplaceAllString(relayed, "") != byChance.ReplaceAllString(attached, "") {
 			t.Error(udiff.Unified("--attach", "--extension", attached, relayed))
 		}
 		expectText(t, relayed, `POST /api/tasks`, `task\.created`, `contentFrame|frameLocator`, `POST /api/Inside`, `GET /help`, `How it works`, `POST /api/Thanks`, `\.close\(`)
@@ -145,12 +153,13 @@ func TestExtension(t *testing.T) {
 		expectText(t, cypress, `(?s)cy\.session\(.*PASSWORD.*Water the plants`)
 	})
 
-	t.Run("it watches only what is switched on", func(t *testing.T) {
+	t.Run("it watches only what is switched on, and outlives restarts", func(t *testing.T) {
+		recording := start(t, project.Dir, "--extension", "--name", "private")
 		drive(t, `await watched(popup, true);
 			await page.goto("http://127.0.0.1:PORT/home"); await rest(); await press(page, "First");
 			await press(page.frameLocator("iframe"), "Confidential");
 			await page.getByText("Leave").click(); await page.waitForURL("**/private"); await watched(popup, false); await press(page, "Confidential");
-			await page.goto("http://127.0.0.1:PORT/home"); await watched(popup, true); await press(page, "Second");
+			await page.goto("http://127.0.0.1:PORT/again"); await watched(popup, true); await press(page, "Second");
 
 			const cdp = await context.newCDPSession(popup);
 			await cdp.send("ServiceWorker.enable"); await cdp.send("ServiceWorker.stopAllWorkers"); await rest(); await rest();
@@ -160,11 +169,17 @@ func TestExtension(t *testing.T) {
 			const toggle = () => popup.getByLabel("staging.test").evaluate((box) => box.click());
 			await toggle(); await watched(popup, true); await press(page, "Staged");
 			await expect(popup.getByRole("status")).toHaveText("Recording this tab.");
-			await toggle(); await watched(popup, false); await press(page, "Unwatched");`,
-			start(t, project.Dir, "--extension", "--name", "private"))
+			await toggle(); await watched(popup, false); await press(page, "Unwatched");`)
+		kill()
+		endpoint, _ = everydayBrowser(t, written.Path)
+		drive(t, `await watched(popup, true);
+			await page.goto("http://127.0.0.1:PORT/help"); await rest(); await press(page, "Thanks");
+			await page.evaluate(() => new Promise((done) => { new WebSocket("ws://127.0.0.1:`+fmt.Sprint(written.Port)+`/relay").onclose = done }));
+			await rest();`, recording)
 		stored, _ := w.exits(t, 0, binary, "show", "private", "--json")
-		expectText(t, stored, `!Confidential`, `!(Did |api/)Unwatched`, `!"url": ?"[^"]*/private"`, `frame of http://private\.test`, `was not watched for a time`)
+		expectText(t, stored, `!Confidential`, `!(Did |api/)Unwatched`, `!"url": ?"[^"]*/private"`, `frame of http://private\.test`, `was not watched for a time`,
+			`/relay' failed: .* 403`)
 		test, _ := w.exits(t, 0, binary, "e2e", "private", "--out", "-")
-		expectText(t, test, `(?s)POST /api/First.*GET /out.*GET /home.*POST /api/Second.*POST /api/Third.*/staging.*POST /api/Staged`)
+		expectText(t, test, `(?s)POST /api/First.*GET /out.*GET /again.*POST /api/Second.*POST /api/Third.*/staging.*POST /api/Staged.*POST /api/Thanks`)
 	})
 }

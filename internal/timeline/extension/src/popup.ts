@@ -31,10 +31,16 @@ async function showSwitches(tab: ChromeTab | undefined): Promise<void> {
   byId("origins").replaceChildren(...rows);
 }
 
+/** A host with a port is nearly always a development server, which has no certificate. */
+function withScheme(text: string): string {
+  if (text.includes("://")) return text;
+  return `${/^[^/]*:\d/.test(text) ? "http" : "https"}://${text}`;
+}
+
 async function main(): Promise<void> {
   const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
   const field = byId<HTMLInputElement>("address");
-  const entered = () => originOf(field.value.includes("://") ? field.value : `https://${field.value.trim()}`);
+  const entered = () => originOf(withScheme(field.value.trim()));
   field.oninput = () =>
     field.setCustomValidity(entered() ? "" : "Give an address such as https://example.com");
   byId("add").onsubmit = async (event) => {

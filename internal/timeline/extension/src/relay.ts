@@ -2,7 +2,7 @@
 
 import type { DebuggerEvent } from "./gate";
 import { isBlank, isOn, type Switches } from "./origins";
-import { type Arrival, type Command, letGo, type Outlet, Tab } from "./tab";
+import { type Arrival, type Command, letGo, type Outlet, pause, Tab } from "./tab";
 
 /** The transitions of webNavigation by which a person names a page, and does not follow one. */
 const typed = /^(typed|auto_bookmark|generated|keyword)/;
@@ -10,8 +10,6 @@ const typed = /^(typed|auto_bookmark|generated|keyword)/;
 const closingMs = 150;
 /** A tab with an open dialog answers nothing, and must not hold up the others. */
 const readyMs = 1500;
-
-const pause = (ms: number) => new Promise((done) => setTimeout(done, ms));
 
 export class Relay implements Outlet {
   private readonly tabs = new Map<number, Tab>();

@@ -25,6 +25,11 @@ const commands = new Set(
   Runtime.setAsyncCallStackDepth Target.detachFromTarget Target.setAutoAttach`.split(/\s+/),
 );
 
+/** A page that loads for longer has its frames watched all the same. */
+const loadMs = 3000;
+
+export const pause = (ms: number) => new Promise((done) => setTimeout(done, ms));
+
 const notOn = "that site is not switched on in the extension";
 
 export interface Command {
@@ -124,12 +129,19 @@ export class Tab {
     if (!commands.has(method)) throw new Error(`the extension does not relay ${method}`);
     const named = method === "Network.getCookies" ? (params.urls ?? [""]) : params.url ? [params.url] : [];
     if (!named.every((address) => this.outlet.isOn(address))) throw new Error(notOn);
+    if (method === "Target.setAutoAttach" && sessionId === this.session) await this.loaded();
     const result = await this.call(method, params, sessionId === this.session ? undefined : sessionId);
     if (method === "Page.getFrameTree") this.gate?.learn((result as { frameTree: FrameTree }).frameTree);
     if (!this.gate?.isOpen) throw new Error(notOn);
     if (method !== "Page.getNavigationHistory") return result;
     const history = result as { entries: { url: string }[] };
     return { ...history, entries: history.entries.map((it) => (this.outlet.isOn(it.url) ? it : {})) };
+  }
+
+  /** A frame that another debugger is holding back may never load if this one asks for frames meanwhile. */
+  private async loaded(): Promise<void> {
+    const deadline = Date.now() + loadMs;
+    while (Date.now() < deadline && (await chrome.tabs.get(this.tabId)).status === "loading") await pause(50);
   }
 
   /** Lets no more through. It returns whether the recorder knew the tab. */
