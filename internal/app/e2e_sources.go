@@ -114,6 +114,9 @@ func (r *e2eRun) readFile(ctx context.Context, job *e2eJob) (err error) {
 	if job.file == "" {
 		return nil
 	}
+	if r.Part > 0 {
+		return diag.New("only a recording has parts, and %s is a file", job.result.Source).Hint("leave the part out")
+	}
 	if job.imported != notImported {
 		return r.readImport(ctx, job)
 	}
@@ -127,9 +130,6 @@ func (r *e2eRun) readFile(ctx context.Context, job *e2eJob) (err error) {
 		return err
 	}
 	job.stem = cmp.Or(fileStem(job.flow.ID), fileStem(bareName(job.file)), "scenario")
-	if r.Part > 0 {
-		job.warn("part concerns recordings only, and was ignored")
-	}
 	if r.LastNActions > 0 {
 		job.warn("last_n_actions concerns recordings only, and was ignored")
 	}

@@ -24,6 +24,7 @@ func TestRecordingTools(t *testing.T) {
 	testkit.Write(t, c.root, map[string]string{"testwright.yaml": "record:\n  headless: true\n  browser: " + testkit.Browser(t)})
 	failsWith(t, c.call("stop_recording", nil), "nothing is being recorded")
 	failsWith(t, c.call("start_recording", object{"url": "file:///notes.html"}), "must be an http or https address")
+	failsWith(t, c.call("start_recording", object{"extension": true}), "run `testwright extension`")
 
 	first := c.collectIfJob(c.call("start_recording", object{"url": site.URL, "name": "hello"}))
 	failsWith(t, c.call("start_recording", nil), "is still running")

@@ -108,3 +108,24 @@ func TestGetSessionTimeline(t *testing.T) {
 	failsWith(t, c.call("get_session_timeline", object{"url_filter": "/other"}), "nothing happened")
 	failsWith(t, c.call("get_session_timeline", object{"recording": "chekout"}), `nearest name is "checkout"`)
 }
+
+func TestPartsOfARecording(t *testing.T) {
+	c := connect(t, time.Minute, nil)
+	storeRun(t, c.root, timeline.Run{Kind: timeline.Recording}, func(w *store.Writer, add func(string, timeline.Event)) {
+		for _, name := range []string{"cart", "stock"} {
+			page := "http://shop.test/" + name
+			for _, action := range []timeline.Action{{Kind: timeline.Navigate, Value: page}, {Kind: timeline.Click, Target: element.By(element.Label, name)}} {
+				add(w.ID(), timeline.Event{Type: action.Kind.Type(), URL: page, Action: &action})
+			}
+		}
+	})
+	answer := c.call("get_session_timeline", object{"part": 2})
+	expect(t, eventTypes(answer), "user:navigate user:click")
+	has(t, answer["parts"].([]any)[1].(object), object{"part": 2, "begins": "fresh_start", "url": "http://shop.test/stock", "after_login": false})
+	for _, tool := range []string{"generate_test", "get_reproduction_script"} {
+		if code := fmt.Sprint(c.call(tool, object{"part": 2})["test_code"]); !strings.Contains(code, "/stock") || strings.Contains(code, "cart") {
+			t.Errorf("%s gave\n%s", tool, code)
+		}
+		failsWith(t, c.call(tool, object{"part": 3}), "has no part 3")
+	}
+}

@@ -44,6 +44,7 @@ type moment struct {
 	loading   bool              // it asked for a page that has not loaded yet
 	strayed   bool              // long after it, a tab went elsewhere by itself
 	loaded    bool              // its tab got a new document
+	refused   bool              // the last page that its tab asked for could not be reached
 
 	kept bool
 	// lead brings the tab to the right page when earlier actions are left out, and follow checks the tabs that it opened.
@@ -123,6 +124,9 @@ func (d *deriver) readEvents() {
 			r := newRequest(e, filters)
 			if r.after = current; r.isDocument() && r.leftOut == "" && current.lag(e.Time) <= window {
 				current.loading = true
+			}
+			if r.isDocument() && current != nil && current.Tab == e.Tab {
+				current.refused = e.Status == 0 && e.Error != "" && e.Error != "net::ERR_ABORTED"
 			}
 			if from := r.http.RedirectedFrom; from != "" && hops[from] != nil {
 				r.previous, hops[from].redirected = hops[from], true

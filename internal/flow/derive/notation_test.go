@@ -159,6 +159,7 @@ func (n *notation) readRequest(e *timeline.Event, l line) {
 	url, status, _ := strings.Cut(l.subject, " ")
 	e.Type, e.Method, e.URL, e.DurationMS = timeline.Request, l.verb, absolute(url), float64(l.number("took", 20))
 	e.Status, _ = strconv.Atoi(cmp.Or(status, "200"))
+	e.Error = l.details["error"]
 	e.HTTP = &timeline.HTTP{
 		Resource: cmp.Or(l.details["as"], "fetch"), Timer: l.details["timer"], Initiator: l.details["by"], Worker: l.has("worker"),
 		RequestHeaders: map[string]string{}, ResponseHeaders: map[string]string{},

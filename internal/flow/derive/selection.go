@@ -34,13 +34,19 @@ func (d *deriver) selectMoments() ([]*moment, error) {
 	return kept, nil
 }
 
-// isOnPage is false on the browser's own pages, such as its settings.
+// isOnPage is false on the browser's own pages, such as its settings. It is also false of a mistyped
+// address, or a server that was still down, if the user then tried again.
 func (m *moment) isOnPage() bool {
+	if m.refused && m.asksForPage() && m.next != nil && m.next.asksForPage() {
+		return false
+	}
 	if m.Action.Kind == timeline.Back || m.Action.Kind == timeline.Forward {
 		return parseAddress(m.finalURL()).isPage()
 	}
 	return parseAddress(m.pageURL()).isPage()
 }
+
+func (m *moment) asksForPage() bool { return m.isOpening() || m.Action.Kind == timeline.Reload }
 
 func pagesOf(moments []*moment) []string {
 	var pages []string
