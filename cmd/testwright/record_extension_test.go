@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -132,12 +131,16 @@ func TestExtension(t *testing.T) {
 			const [tab] = await Promise.all([context.waitForEvent("page"), page.getByText("Help").click()]);
 			await tab.getByText("How it works").waitFor(); await rest(); await rest(); await press(tab, "Thanks"); await tab.close(); await rest(); await rest();`,
 			start(t, project.Dir, "--extension", "--name", "tour"), start(t, other.dir, "--attach", endpoint, "--name", "tour"))
-		relayed, _ := w.exits(t, 0, binary, "e2e", "--out", "-")
-		attached, _ := other.exits(t, 0, binary, "e2e", "--out", "-")
-		// The board connects so soon that either recorder may miss the state before, and so the change.
-		byChance := regexp.MustCompile(`(?m)^.*(#connection|'Live'|testwright format).*\n`)
-		if byChance.ReplaceAllString(relayed, "") != byChance.ReplaceAllString(attached, "") {
-			t.Error(udiff.Unified("--attach", "--extension", attached, relayed))
+		// The board draws itself in quick stages, and chance decides which of them a recorder's look at the page
+		// falls on. So checks of the page are compared on the third part, whose pages stand still.
+		var relayed string
+		for _, choice := range [][]string{{"--assertions", `{"dom": {"enabled": false}}`}, {"--part", "3"}} {
+			args := append([]string{"e2e", "--out", "-"}, choice...)
+			got, _ := w.exits(t, 0, binary, args...)
+			if want, _ := other.exits(t, 0, binary, args...); got != want {
+				t.Error(udiff.Unified("--attach", "--extension", want, got))
+			}
+			relayed += got
 		}
 		expectText(t, relayed, `POST /api/tasks`, `task\.created`, `contentFrame|frameLocator`, `POST /api/Inside`, `GET /help`, `How it works`, `POST /api/Thanks`, `\.close\(`)
 	})
