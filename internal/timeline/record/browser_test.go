@@ -56,6 +56,15 @@ var browserScenes = []scene{
 		events: []string{"tab:opened /page/aside by a page", "GET /page/own 200 got <h1>own</h1>", "tab:opened /page/own", "tab:closed"},
 	},
 	{
+		name: "the first action in each new process",
+		script: `for (const host of ["a", "b", "c"]) {
+				await page.evaluate((host) => { location = "http://" + host + ".localhost:" + location.port + "/page/" + host }, host);
+				await page.waitForURL("**/page/" + host); await $("h1").click();
+			}
+			await page.evaluate((site) => { location = site + "/page/back" }, site); await page.waitForURL("**/back");`,
+		actions: []string{"click role=heading[a]", "click role=heading[b]", "click role=heading[c]"},
+	},
+	{
 		name: "requests",
 		html: `<input type=file><iframe src="OTHER/html?is=<script>fetch('/api/framed').then(r => r.text()).then(() => log(1))</script>"></iframe><script>
 			new Worker(URL.createObjectURL(new Blob(["fetch('" + origin + "/api/worked').then(r => r.text()).then(() => { console.warn('from a worker'); postMessage(2) })"]))).onmessage = () => log(2);
@@ -119,14 +128,5 @@ var browserScenes = []scene{
 		html:    `<button>Look</button>`,
 		script:  `await $("button").click(); expect(await page.evaluate(() => Object.keys(window).filter((name) => /testwright/i.test(name)))).toEqual([]);`,
 		actions: []string{"click role=button[Look]"},
-	},
-	{
-		name: "the first action in each new process",
-		script: `for (const host of ["a", "b", "c"]) {
-				await page.evaluate((host) => { location = "http://" + host + ".localhost:" + location.port + "/page/" + host }, host);
-				await page.waitForURL("**/page/" + host); await $("h1").click();
-			}
-			await page.evaluate((site) => { location = site + "/page/back" }, site); await page.waitForURL("**/back");`,
-		actions: []string{"click role=heading[a]", "click role=heading[b]", "click role=heading[c]"},
 	},
 }

@@ -74,6 +74,8 @@ func (r *Recorder) contextCreated(t *target, _ time.Time, p contextCreation) {
 		delete(t.contexts, p.Context.ID) // a new process counts from 1 again
 		return
 	}
+	// A new process forgets this, and its requests would not say which timer sent them.
+	r.client.send(t.session, "Runtime.setAsyncCallStackDepth", params{"maxDepth": asyncDepth})
 	f := r.frame(t, p.Context.AuxData.FrameID)
 	if f.script.session == t.session && t.contexts[f.script.context] == f {
 		delete(t.contexts, f.script.context)

@@ -101,9 +101,18 @@ func (q Question) belongs() func(*element.Fingerprint) bool {
 	}
 	if m := q.Memory; m != nil && m.Fingerprint.Context != "" &&
 		slices.ContainsFunc(m.Others, func(other element.Fingerprint) bool { return isTwin(&m.Fingerprint, &other) }) {
-		return func(f *element.Fingerprint) bool { return sameText(f.Context, m.Fingerprint.Context) }
+		// A link that spells out its row's name may have become the row itself.
+		row := m.Fingerprint.Context
+		named := spellsOut(&m.Fingerprint, row)
+		return func(f *element.Fingerprint) bool {
+			return sameText(f.Context, row) || named && spellsOut(f, row) && !spellsOut(f, f.Context)
+		}
 	}
 	return func(*element.Fingerprint) bool { return true }
+}
+
+func spellsOut(f *element.Fingerprint, name string) bool {
+	return IsControl(f) && name != "" && strings.Contains(" "+joined(f.Text)+" ", " "+joined(name)+" ")
 }
 
 // Allowed returns the controls that no rule forbids.

@@ -45,6 +45,15 @@ func expect(t *testing.T, name string, answer Answer, want int) {
 func TestByFingerprint(t *testing.T) {
 	form := page("button#draft=Save draft, button#save=Save, button#cancel=Cancel")
 	list := page("Tea: button.archive=Archive, button.delete=Delete", "Milk: button.archive=Archive, button.delete=Delete")
+	mail := page("Order 12: a.mail=Order 12 from the shop", "Order 123: a.mail=Order 123 from the shop")
+	tipped := func(row string, tips ...string) []element.Fingerprint {
+		all := page(row)
+		for i, tip := range tips {
+			all[i].Title = tip
+		}
+		return all
+	}
+	icons := tipped("button=cancel, button=ok", "Leave it", "Keep the note")
 	status := page("h1=Cart, span#total=3 items", "p#note=Free delivery")
 	for name, c := range map[string]struct {
 		before  []element.Fingerprint
@@ -62,6 +71,11 @@ func TestByFingerprint(t *testing.T) {
 		"the opposite":           {page("a#go=Next"), 0, Activate, page("a#go=Previous"), -1},
 		"the rows moved":         {list, 0, Activate, page("Milk: button.a=Archive, button.d=Delete", "Tea: button.a=Archive, button.d=Delete"), 2},
 		"the row is gone":        {list, 0, Activate, page("Milk: button.archive=Archive, button.delete=Delete"), -1},
+		"the rows are links now": {mail, 0, Activate, page("a.row=Order 123 from the shop", "a.row=Order 12 from the shop"), 1},
+		"that link is gone":      {mail, 0, Activate, page("a.row=Order 123 from the shop"), -1},
+		"a longer name is left":  {mail, 0, Activate, page("Old Order 12: a.mail=Old Order 12 from the shop"), -1},
+		"the tooltip stayed":     {icons, 1, Activate, tipped("button=Confirm, button=Back", "Keep the note", "Leave it"), 0},
+		"a tooltip for all":      {icons, 1, Activate, tipped("button=Share, button=Print", "Keep the note", "Keep the note"), -1},
 		"a field is needed":      {page("input#q=Search"), 0, Enter, page("button#q=Search"), -1},
 		"a message changed":      {page("p.ok=Order placed"), 0, Show, page("p.ok=Order failed"), -1},
 		"a message grew":         {page("p.ok=Order placed"), 0, Show, page("p.okay=No order placed"), -1},

@@ -74,7 +74,7 @@ func same(a, b string) float64 { return one(a != "" && a == b) }
 // compare finds the clues that cost little enough to find for every element of a page.
 func (p *Page) compare(old, now *node) (e Evidence) {
 	e[Prior] = 1
-	e[SameLabel] = same(old.label, now.label)
+	e[SameLabel] = max(same(old.label, now.label), one(p.keepsHint(old, now)))
 	e[LabelWords] = max(e[SameLabel], p.labelWords.overlap(old.labelWords, now.labelWords))
 	e[OtherLabel] = one(old.label != "" && now.label != "") * (1 - e[LabelWords])
 	e[SameLink] = same(old.link, now.link)

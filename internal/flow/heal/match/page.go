@@ -13,7 +13,9 @@ type node struct {
 	*element.Fingerprint
 	tag string
 	// label is its words in order with nothing between them, so that "Sign-in" is "Sign in".
-	label                 string
+	label string
+	// hint is its tooltip or placeholder in the same form: a second name, which may outlast the first.
+	hint                  string
 	link                  string
 	labelWords, linkWords set
 	// codeWords are those that only a programmer sees: of its ids, its field name and its classes.
@@ -30,6 +32,7 @@ func newNode(f *element.Fingerprint) node {
 		region:      cmp.Or(region(f.IDXPath), f.Context),
 		tag:         strings.ToLower(f.Tag),
 		label:       strings.Join(said, ""),
+		hint:        strings.Join(Words(cmp.Or(f.Title, f.Placeholder)), ""),
 		labelWords:  newSet(said),
 		link:        destination(f.Href),
 		linkWords:   newSet(Words(f.Href)),
@@ -90,8 +93,8 @@ func nested(a, b *node) bool { return Related(a.Fingerprint, b.Fingerprint) }
 
 // Page is the elements that a page has now. It is not safe for concurrent use.
 type Page struct {
-	nodes                                              []node
-	labelWords, linkWords, code, classes, all, regions census
+	nodes                                                     []node
+	labelWords, linkWords, code, classes, all, regions, hints census
 	// byLabel lists the outermost nodes that have each label.
 	byLabel map[string][]*node
 }
@@ -101,6 +104,7 @@ func NewPage(candidates []element.Fingerprint) *Page {
 	p := &Page{
 		nodes:      make([]node, len(candidates)),
 		labelWords: census{}, linkWords: census{}, code: census{}, classes: census{}, all: census{}, regions: census{},
+		hints:   census{},
 		byLabel: map[string][]*node{},
 	}
 	holders := map[string]*node{}
@@ -111,6 +115,7 @@ func NewPage(candidates []element.Fingerprint) *Page {
 		p.code.add(n.codeWords)
 		p.classes.add(n.classes)
 		p.regions[n.region]++
+		p.hints[n.hint]++
 		for _, word := range n.allWords {
 			if holder := holders[word]; holder == nil || !nested(holder, n) {
 				p.all[word]++
@@ -126,6 +131,11 @@ func NewPage(candidates []element.Fingerprint) *Page {
 		}
 	}
 	return p
+}
+
+// keepsHint reports whether the old element's hint now belongs to this element alone, as its hint or its label.
+func (p *Page) keepsHint(old, now *node) bool {
+	return old.hint != "" && (old.hint == now.hint && p.hints[now.hint] == 1 || old.hint == now.label && len(p.byLabel[now.label]) == 1)
 }
 
 // longLabel is in words.
