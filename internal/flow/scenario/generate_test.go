@@ -163,7 +163,7 @@ func (g generator) query() *flow.Query {
 
 func (g generator) code() *flow.Code {
 	return &flow.Code{
-		Name: g.filled(), Params: g.object(1), Playwright: pointer(g, g.prose), Postman: pointer(g, g.prose),
+		Name: g.filled(), Params: g.object(1), Playwright: pointer(g, g.prose), Postman: pointer(g, g.prose), InPage: g.prose(),
 		Imports:        some(g, 2, func() flow.PageObject { return flow.PageObject{Class: "LoanPage", File: g.path()} }),
 		PostmanRequest: pointer(g, g.request), RestRequest: pointer(g, g.request), RestStatus: pick(g, 0, 201),
 	}

@@ -241,6 +241,7 @@ func (b *builder) code(p *fields) *flow.Code {
 		Params:     b.object(b.entries(p.take("with"), "`with`")),
 		Imports:    each(b.items(p.take("imports")), func(n *tree.Node) flow.PageObject { return b.pageObject(n, n) }),
 		RestStatus: b.status(p.take("restclient_status")),
+		InPage:     b.prose(p.take("in_page")),
 	}
 	statements := func(n *tree.Node) *string {
 		if n == nil {

@@ -155,6 +155,9 @@ func (p *printer) query(o object, q *flow.Query) {
 
 func (p *printer) code(o object, c *flow.Code) {
 	o.set("name", word(c.Name)).set("with", p.object(c.Params).unlessEmpty())
+	if c.InPage != "" {
+		o.set("in_page", word(c.InPage))
+	}
 	if c.Playwright != nil {
 		o.set("playwright", word(*c.Playwright))
 	}
