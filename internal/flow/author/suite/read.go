@@ -23,7 +23,9 @@ type reader struct {
 func Read(file *tree.File) (tests []*Test, warnings []string, err error) {
 	root, problems := tree.ParseYAML(file)
 	r := &reader{problems: problems}
-	if root != nil && len(root.Pairs) > 0 {
+	if jobs := root.Get("jobs"); jobs != nil && len(jobs.Items) > 0 {
+		r.fail(jobs, "these jobs belong to no test").Hint("begin with the test's name, as in `my-test:`, and indent `url` and `jobs` under it")
+	} else if root != nil && len(root.Pairs) > 0 {
 		tests = r.tests(root)
 	} else if len(problems) == 0 {
 		r.problems = append(r.problems, file.Problem(1, 1, "a suite is a mapping from names to tests, and this has none"))

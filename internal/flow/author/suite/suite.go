@@ -81,13 +81,17 @@ var (
 	promptKey   = lazyre.New(`\b(prompt|acceptance)["']?\s*:`)
 	urlKey      = lazyre.New(`(?m)^[ \t]+url\s*:`)
 	otherFormat = lazyre.New(`(?m)^(steps|jobs|services|workflows|stages)\s*:`)
-	settings    = lazyre.New(`(?m)^(play|model)\s*:`) // testwright.yaml has jobs and a url too
+	nameless    = lazyre.New(`(?m)^jobs\s*:\s*\n\s*- (.*\n\s+)?prompt\s*:`) // a suite's test without the name around it
+	settings    = lazyre.New(`(?m)^(play|model)\s*:`)                       // testwright.yaml has jobs and a url too
 )
 
 // Is tells a suite from other YAML by its words, so that one with a fault is still known for what it is.
 func Is(file *tree.File) bool {
 	hasJobs, hasPrompt := jobsKey.MatchString(file.Text), promptKey.MatchString(file.Text)
 	hasURL := urlKey.MatchString(file.Text) && !settings.MatchString(file.Text)
+	if nameless.MatchString(file.Text) {
+		return true
+	}
 	return (hasJobs && hasPrompt || (hasJobs || hasPrompt) && hasURL) && !otherFormat.MatchString(file.Text)
 }
 

@@ -56,10 +56,30 @@ func (p *Project) PackageOf(source string) *Package {
 		if within(p.root, folder) || own.Scripts != nil {
 			_, tests = p.walk(folder)
 		}
-		tests = slices.DeleteFunc(tests, func(path string) bool { _, generated := p.owner(path); return generated })
+		tests = slices.DeleteFunc(withoutBrowserTests(tests), func(path string) bool { _, generated := p.owner(path); return generated })
 		p.packages[folder] = &Package{Folder: folder, Framework: p.frameworkOf(folder), IsModule: own.Type == "module", tests: tests}
 	}
 	return p.packages[folder]
+}
+
+var (
+	forBrowser = lazyre.New(`["'](@playwright/test|playwright/test)["']|\bcy\.visit\(`)
+	forUnits   = lazyre.New(`["'](vitest|@jest/globals|chai|node:test|node:assert(/strict)?)["']`)
+)
+
+// withoutBrowserTests leaves out the folders of Playwright and Cypress, which would run a unit test that was put
+// there, and fail. It goes by folder, because a spec may take its test function from a file beside it.
+func withoutBrowserTests(tests []string) []string {
+	browserFolders, isUnit := map[string]bool{}, map[string]bool{}
+	for _, path := range tests {
+		text, _ := os.ReadFile(path) // one that cannot be read shows no convention either way
+		if forBrowser.MatchString(string(text)) {
+			browserFolders[filepath.Dir(path)] = true
+		} else {
+			isUnit[path] = forUnits.MatchString(string(text))
+		}
+	}
+	return slices.DeleteFunc(tests, func(path string) bool { return browserFolders[filepath.Dir(path)] && !isUnit[path] })
 }
 
 // frameworkOf goes by a package's test script, its settings and its dependencies, and then by those of the

@@ -27,6 +27,7 @@ func TestConventions(t *testing.T) {
 	const jest, mocha = `package.json={"devDependencies": {"jest": "1"}}`, `package.json={"scripts": {"test": "c8 mocha"}}`
 	for want, files := range map[string][]string{
 		"vitest src/a.test.ts ./a":                 {"src/a.ts"},
+		"vitest src/b.test.js ./b.js":              {"src/b.js", `test/fixtures.js=import "@playwright/test"`, "test/c.spec.js"},
 		"vitest src/a.test.js ./a.cjs":             {"src/a.cjs"},
 		"vitest src/a.generated.test.ts ./a":       {"src/a.tsx", "src/a.test.ts"},
 		"vitest src/a.test.ts ./a.js":              {"src/a.ts=import {b} from './b.js'"},

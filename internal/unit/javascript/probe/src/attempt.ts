@@ -186,8 +186,14 @@ export class Attempt {
     if (detail.startsWith("Maximum call stack")) return { ...place, status: "hung", class: "RecursionError" };
     if (name === "ReferenceError" && BROWSER.test(detail))
       return { ...place, status: "blocked", detail: `needs a browser (${detail})` };
-    const status = isDeliberate(error) ? "raised" : name === "TypeError" ? "misused" : "crashed";
+    const isMisuse = name === "TypeError" && !this.metOwnNull(detail);
+    const status = isDeliberate(error) ? "raised" : isMisuse ? "misused" : "crashed";
     return { ...place, status, class: name, detail };
+  }
+
+  /** A null that no input held came from the code itself, as from a match that failed. That is a crash. */
+  private metOwnNull(detail: string): boolean {
+    return /^Cannot read properties of null\b/.test(detail) && !JSON.stringify(this.given).includes('"null"');
   }
 }
 
